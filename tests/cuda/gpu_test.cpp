@@ -161,6 +161,63 @@ TEST_P(Gpu, PackedArithmeticKeepsItsHalvesApart) {
   EXPECT_EQ(read<cl_float>(floats), (std::vector<cl_float>{1, 2, 3, 5, 0, 5}));
 }
 
+TEST_P(Gpu, TheSignBitOfANanChangesLikeAnyOther) {
+  const Buffer data = buffer<cl_ulong>({0xFFF8'0000'0000'0123, 0xFFC0'0123, 0, 0, 0, 0, 0});
+  run(kernel(R"cl(kernel void k(global ulong* data) {
+    const double x = *(volatile global double*)data;
+    const float y = *(volatile global float*)(data + 1);
+    data[2] = as_ulong(x) & LONG_MAX;
+    data[3] = as_ulong(x) ^ LONG_MIN;
+    data[4] = as_uint(y) & INT_MAX;
+    data[5] = as_ulong(as_uint2(*(volatile global float2*)data) ^ 0x80000000);
+    data[6] = copysign(2, fabs(x));
+  })cl"),
+      1, data);
+  EXPECT_EQ(read<cl_ulong>(data),
+            (std::vector<cl_ulong>{0xFFF8'0000'0000'0123, 0xFFC0'0123, 0x7FF8'0000'0000'0123, 0x7FF8'0000'0000'0123,
+                                   0x7FC0'0123, 0x7FF8'0000'8000'0123, 2}));
+}
+
+TEST_P(Gpu, AtomicSumsKeepDenormals) {
+  constexpr float least = 0x1p-149F;
+  const Buffer sums = buffer<cl_float>({0, least, -0x1p-126F, 1, least, 0});
+  const Buffer addends = buffer<cl_float>({least, 0, 0x1p-132F, least, 2, 0});
+  run(kernel(R"cl(kernel void k(global atomic_float* sums, global float* addends) {
+    for (int i = 0; i < 5; ++i) atomic_fetch_add_explicit(&sums[i], addends[i], memory_order_relaxed);
+    if (atomic_fetch_add(&sums[5], addends[0]) == 63 * addends[0]) addends[5] = 1;
+  })cl",
+             "-cl-std=CL3.0"),
+      64, sums, addends);
+  EXPECT_EQ(read<cl_float>(sums), (std::vector<cl_float>{64 * least, least, 0, 1, 128, 64 * least}));
+  EXPECT_EQ(read<cl_float>(addends)[5], 1);
+}
+
+TEST_P(Gpu, NullStaysNullInEveryAddressSpace) {
+  const std::string source = R"cl(
+    __attribute__((noinline)) int generic_is_null(int* p) { return p == NULL; }
+    __attribute__((noinline)) int widened_is_null(local int* p) { return generic_is_null(p); }
+    __attribute__((noinline)) int narrowed_is_null(int* p) { return widened_is_null((local int*)p); }
+    kernel void k(global int* out, int none, int index) {
+      local int shared[COUNT];
+      int own[2] = {1, 2};
+      local int* named = none ? NULL : shared + index;
+      int* to_shared = none ? NULL : (int*)shared + index;
+      int* to_own = none ? NULL : own + index;
+      if (out[0] == 7) *to_shared = ++*to_own;
+      out[0] = generic_is_null(named) + widened_is_null(named) + narrowed_is_null(to_shared) +
+               generic_is_null(to_shared) + generic_is_null(to_own) + (to_own == NULL) + (to_local(to_shared) == NULL);
+    })cl";
+  // The larger array is all that CUDA allows in variables, with no room for a gap at address 0.
+  for (const std::string count : {"2", "12288"}) {
+    const Kernel nulls = kernel(source, "-cl-std=CL3.0 -DCOUNT=" + count);
+    for (const cl_int none : {0, 1}) {
+      const Buffer out = zeros<cl_int>(1);
+      run(nulls, 1, out, none, 0);
+      EXPECT_EQ(read<cl_int>(out)[0], 7 * none);
+    }
+  }
+}
+
 TEST_P(Gpu, FillsOfEveryWidthStayInTheirRange) {
   const std::vector<cl_uchar> pattern = noise(128);
   for (size_t width = 1; width <= 128; width *= 2) {

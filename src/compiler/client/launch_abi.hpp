@@ -56,8 +56,8 @@ using CpuEntry = void(const void* arguments, const CpuLaunch* launch, uint64_t f
 constexpr const char* cpu_entry_name = "clutch_entry";
 
 // A kernel with more `local` variables than this keeps them at the start of the dynamic block instead. Its `local`
-// arguments then count from the next multiple of local_memory_alignment.
-constexpr uint32_t largest_static_shared_memory = 48 << 10;
+// arguments then count from the next multiple of local_memory_alignment. CUDA allows 48 KiB, padding included.
+constexpr uint32_t largest_static_shared_memory = 47 << 10;
 
 // A PTX kernel has its OpenCL name. Its parameter buffer is the argument block, then this at the next multiple of 8.
 struct CudaLaunch {

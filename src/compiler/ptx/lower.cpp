@@ -3,6 +3,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/OptBisect.h>
@@ -96,6 +97,68 @@ void cheapen_divisions(llvm::Function& function) {
   }
 }
 
+bool changes_sign(const llvm::Value& value) {
+  if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&value))
+    return call->getIntrinsicID() == llvm::Intrinsic::fabs;
+  return llvm::isa<llvm::UnaryOperator>(value);
+}
+
+// Whether more may be seen of a NaN, through this use, than that it is one.
+bool shows_bits(const llvm::User& user, llvm::SmallPtrSetImpl<const llvm::User*>& visited) {
+  if (changes_sign(user) || llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::FreezeInst, llvm::ExtractElementInst,
+                                      llvm::InsertElementInst, llvm::ShuffleVectorInst>(user)) {
+    return visited.insert(&user).second &&
+           llvm::any_of(user.users(), [&](const llvm::User* next) { return shows_bits(*next, visited); });
+  }
+  if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&user)) {
+    return call->getIntrinsicID() == llvm::Intrinsic::copysign;
+  }
+  return llvm::isa<llvm::BitCastInst>(user) || !llvm::isa<llvm::BinaryOperator, llvm::CmpInst, llvm::CastInst>(user);
+}
+
+// As assembly, since instruction selection would recognize plain integer logic.
+llvm::Value* with_sign_changed(llvm::IRBuilder<>& builder, llvm::Value* number, bool negate) {
+  if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(number->getType())) {
+    llvm::Value* result = llvm::PoisonValue::get(number->getType());
+    for (uint64_t lane = 0; lane < vector->getNumElements(); ++lane) {
+      llvm::Value* element = with_sign_changed(builder, builder.CreateExtractElement(number, lane), negate);
+      result = builder.CreateInsertElement(result, element, lane);
+    }
+    return result;
+  }
+  const unsigned width = number->getType()->getScalarSizeInBits();
+  const uint64_t sign = uint64_t{1} << (width - 1);
+  llvm::Type* bits = builder.getIntNTy(width);
+  auto* logic = llvm::InlineAsm::get(
+      llvm::FunctionType::get(bits, {bits}, false),
+      fmt::format("{}.b{} $0, $1, {:#x};", negate ? "xor" : "and", width, negate ? sign : sign - 1),
+      width == 16   ? "=h,h"
+      : width == 32 ? "=r,r"
+                    : "=l,l",
+      /*hasSideEffects=*/false);
+  llvm::CallInst* changed = builder.CreateCall(logic, {builder.CreateBitCast(number, bits)});
+  changed->setDoesNotAccessMemory();
+  changed->setDoesNotThrow();
+  changed->addFnAttr(llvm::Attribute::WillReturn);
+  return builder.CreateBitCast(changed, number->getType());
+}
+
+// LLVM's `fabs` and `fneg` touch only the sign bit, and it makes them of integer logic too. PTX's `abs` and `neg` may
+// give any NaN for a NaN, so they are left only to arithmetic, where they cost nothing.
+void change_signs_exactly(llvm::Function& function) {
+  for (llvm::Instruction& change : llvm::instructions(function)) {
+    if (!changes_sign(change) || change.hasNoNaNs()) continue;
+    const auto is_seen = [](const llvm::Use& use) {
+      llvm::SmallPtrSet<const llvm::User*, 8> visited;
+      return shows_bits(*use.getUser(), visited);
+    };
+    if (llvm::none_of(change.uses(), is_seen)) continue;
+    llvm::IRBuilder<> builder(&change);
+    change.replaceUsesWithIf(with_sign_changed(builder, change.getOperand(0), llvm::isa<llvm::UnaryOperator>(change)),
+                             is_seen);
+  }
+}
+
 // Instruction selection would end in a fatal error.
 Result<void> check_assembly_results(llvm::Function& function) {
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {
@@ -165,7 +228,10 @@ Result<Code> lower(llvm::Module& module, std::span<const KernelInfo> kernels, co
 
   // These come after the optimizer, which understands plain division and constant memory better.
   llvm::for_each(module, cheapen_divisions);
+  llvm::for_each(module, change_signs_exactly);
+  llvm::for_each(module, keep_denormals_in_atomic_sums);
   llvm::for_each(module, spell_out_atomic_orders);
+  keep_null_across_spaces(module);
   keep_local_null_free(module);
   for (const KernelInfo& kernel : kernels) mark_read_only_loads(*module.getFunction(kernel.name), kernel);
   move_constants_to_global_memory(module);

@@ -5,8 +5,11 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Intrinsics.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
+
+#include <bit>
 
 #include "compiler/ptx/passes.hpp"
 
@@ -92,6 +95,15 @@ llvm::Function* retyped(llvm::Function& old, ConstantToGlobalTypes& types) {
   return function;
 }
 
+llvm::SmallVector<llvm::AtomicRMWInst*> atomic_updates(llvm::Function& function) {
+  llvm::SmallVector<llvm::AtomicRMWInst*> updates;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) updates.push_back(update);
+  }
+  return updates;
+}
+
+// An update that changes nothing has no need to win the race, unless it has to release.
 void replace_with_swap_loop(llvm::AtomicRMWInst& update) {
   llvm::BasicBlock* before = update.getParent();
   llvm::BasicBlock* loop = before->splitBasicBlock(&update);
@@ -99,17 +111,63 @@ void replace_with_swap_loop(llvm::AtomicRMWInst& update) {
   llvm::IRBuilder<> builder(&update);
   llvm::Type* bits = builder.getIntNTy(update.getType()->getScalarSizeInBits());
   llvm::PHINode* guess = builder.CreatePHI(bits, 2);
-  llvm::Value* old = builder.CreateBitCast(guess, update.getType());
-  llvm::Value* updated = llvm::buildAtomicRMWValue(update.getOperation(), builder, old, update.getValOperand());
+  const auto updated = [&](llvm::Value* value) {
+    value = builder.CreateBitCast(value, update.getType());
+    return builder.CreateBitCast(
+        llvm::buildAtomicRMWValue(update.getOperation(), builder, value, update.getValOperand()), bits);
+  };
+  const llvm::AtomicOrdering order = update.getOrdering();
   llvm::Value* outcome =
-      builder.CreateAtomicCmpXchg(update.getPointerOperand(), guess, builder.CreateBitCast(updated, bits), {},
-                                  update.getOrdering(), update.getOrdering(), update.getSyncScopeID());
+      builder.CreateAtomicCmpXchg(update.getPointerOperand(), guess, updated(guess), {}, order,
+                                  llvm::AtomicCmpXchgInst::getStrongestFailureOrdering(order), update.getSyncScopeID());
+  llvm::Value* found = builder.CreateExtractValue(outcome, 0);
+  llvm::Value* old = builder.CreateBitCast(found, update.getType());
+  llvm::Value* done = builder.CreateExtractValue(outcome, 1);
+  if (!llvm::isReleaseOrStronger(order)) done = builder.CreateOr(done, builder.CreateICmpEQ(updated(found), found));
   guess->addIncoming(llvm::ConstantInt::get(bits, 0), before);
-  guess->addIncoming(builder.CreateExtractValue(outcome, 0), loop);
-  builder.CreateCondBr(builder.CreateExtractValue(outcome, 1), after, loop);
+  guess->addIncoming(found, loop);
+  builder.CreateCondBr(done, after, loop);
   update.getNextNode()->eraseFromParent();
   update.replaceAllUsesWith(old);
   update.eraseFromParent();
+}
+
+llvm::SmallVector<const llvm::Value*> objects_behind(const llvm::Value* pointer) {
+  llvm::SmallVector<const llvm::Value*> objects;
+  llvm::getUnderlyingObjects(pointer, objects, nullptr, 0);
+  return objects;
+}
+
+bool needs_an_object(const llvm::Use& pointer) {
+  const llvm::User* user = pointer.getUser();
+  if (llvm::isa<llvm::StoreInst>(user)) return pointer.getOperandNo() == llvm::StoreInst::getPointerOperandIndex();
+  return llvm::isa<llvm::LoadInst, llvm::GetElementPtrInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(user) &&
+         pointer.getOperandNo() == 0;
+}
+
+void convert_null_to_null(llvm::AddrSpaceCastInst& cast) {
+  if (cast.getSrcAddressSpace() != local_space && cast.getDestAddressSpace() != local_space) return;
+  if (llvm::all_of(objects_behind(&cast), llvm::IsaPred<llvm::GlobalVariable>)) return;
+  if (llvm::all_of(cast.uses(), needs_an_object)) return;
+  llvm::IRBuilder<> builder(cast.getNextNode());
+  llvm::Value* guarded = builder.CreateSelect(builder.CreateIsNull(cast.getPointerOperand()),
+                                              llvm::Constant::getNullValue(cast.getType()), &cast);
+  cast.replaceUsesWithIf(guarded,
+                         [&](const llvm::Use& use) { return use.getUser() != guarded && !needs_an_object(use); });
+}
+
+// Address space inference would convert the null to the space of the pointer that it meets. Only global memory's is
+// safe.
+void keep_null_generic(llvm::Instruction& meeting) {
+  auto* null = llvm::ConstantPointerNull::get(llvm::PointerType::get(meeting.getContext(), generic_space));
+  if (!llvm::is_contained(meeting.operands(), null)) return;
+  for (const llvm::Value* operand : meeting.operands()) {
+    for (const llvm::Value* object : objects_behind(operand)) {
+      if (object->getType()->isPointerTy() && object->getType()->getPointerAddressSpace() == global_space) return;
+    }
+  }
+  llvm::IRBuilder<> builder(&meeting.getFunction()->getEntryBlock().front());
+  meeting.replaceUsesOfWith(null, builder.CreateFreeze(null));
 }
 
 bool uses_local_null(const llvm::Function& function) {
@@ -130,21 +188,58 @@ llvm::GlobalVariable* new_local_bytes(llvm::Module& module, uint64_t size, llvm:
 }  // namespace
 
 void spell_out_atomic_orders(llvm::Function& function) {
-  llvm::SmallVector<llvm::AtomicRMWInst*> updates;
-  for (llvm::Instruction& instruction : llvm::instructions(function)) {
-    if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) updates.push_back(update);
-  }
-  for (llvm::AtomicRMWInst* update : updates) {
+  for (llvm::AtomicRMWInst* update : atomic_updates(function)) {
     using enum llvm::AtomicOrdering;
     const llvm::AtomicOrdering order = update->getOrdering();
     const llvm::SyncScope::ID scope = update->getSyncScopeID();
+    // A plain `atom` has the scope of the device.
+    if (scope == llvm::SyncScope::System) {
+      replace_with_swap_loop(*update);
+      continue;
+    }
     if (llvm::isReleaseOrStronger(order)) {
       llvm::IRBuilder<>(update).CreateFence(order == SequentiallyConsistent ? order : AcquireRelease, scope);
     }
     if (llvm::isAcquireOrStronger(order)) llvm::IRBuilder<>(update->getNextNode()).CreateFence(AcquireRelease, scope);
     update->setOrdering(Monotonic);
-    // A plain `atom` has the scope of the device.
-    if (scope == llvm::SyncScope::System) replace_with_swap_loop(*update);
+  }
+}
+
+void keep_denormals_in_atomic_sums(llvm::Function& function) {
+  // From here up, an addend absorbs any denormal, and cancels to none.
+  constexpr auto least_safe = std::bit_cast<uint32_t>(0x1p-100F);
+  if (function.getDenormalMode(llvm::APFloat::IEEEsingle()) != llvm::DenormalMode::getIEEE()) return;
+  for (llvm::AtomicRMWInst* sum : atomic_updates(function)) {
+    if (sum->getOperation() != llvm::AtomicRMWInst::FAdd || !sum->getType()->isFloatTy()) continue;
+    if (sum->getPointerOperand()->stripPointerCasts()->getType()->getPointerAddressSpace() == local_space) continue;
+    llvm::IRBuilder<> builder(sum);
+    llvm::Value* size = builder.CreateAnd(builder.CreateBitCast(sum->getValOperand(), builder.getInt32Ty()), INT32_MAX);
+    llvm::Value* is_tiny = builder.CreateICmpULT(size, builder.getInt32(least_safe));
+    if (is_tiny == builder.getFalse()) continue;
+
+    llvm::Instruction* end_if_tiny = nullptr;
+    llvm::Instruction* end_otherwise = nullptr;
+    llvm::SplitBlockAndInsertIfThenElse(is_tiny, sum, &end_if_tiny, &end_otherwise);
+    llvm::PHINode* old = llvm::IRBuilder<>(sum).CreatePHI(sum->getType(), 2);
+    sum->replaceAllUsesWith(old);
+    sum->moveBefore(end_otherwise->getIterator());
+    auto* exact = llvm::IRBuilder<>(end_if_tiny).Insert(llvm::cast<llvm::AtomicRMWInst>(sum->clone()));
+    old->addIncoming(sum, sum->getParent());
+    old->addIncoming(exact, exact->getParent());
+    replace_with_swap_loop(*exact);
+  }
+}
+
+void keep_null_across_spaces(llvm::Module& module) {
+  auto* generic = llvm::ConstantPointerNull::get(llvm::PointerType::get(module.getContext(), generic_space));
+  auto* local = llvm::ConstantPointerNull::get(llvm::PointerType::get(module.getContext(), local_space));
+  llvm::ConstantExpr::getAddrSpaceCast(generic, local->getType())->replaceAllUsesWith(local);
+  llvm::ConstantExpr::getAddrSpaceCast(local, generic->getType())->replaceAllUsesWith(generic);
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      if (auto* cast = llvm::dyn_cast<llvm::AddrSpaceCastInst>(&instruction)) convert_null_to_null(*cast);
+      if (llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::ICmpInst>(instruction)) keep_null_generic(instruction);
+    }
   }
 }
 
@@ -175,12 +270,10 @@ void mark_read_only_loads(llvm::Function& entry, const KernelInfo& kernel) {
   for (llvm::Instruction& instruction : llvm::instructions(entry)) {
     auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
     if (load == nullptr || !load->isSimple()) continue;
-    llvm::SmallVector<const llvm::Value*> objects;
-    llvm::getUnderlyingObjects(load->getPointerOperand(), objects, nullptr, 0);
     const auto is_fixed = [&](const llvm::Value* object) {
       return never_changes(argument_behind(object, entry, kernel));
     };
-    if (llvm::all_of(objects, is_fixed)) mark_invariant(*load);
+    if (llvm::all_of(objects_behind(load->getPointerOperand()), is_fixed)) mark_invariant(*load);
   }
 }
 

@@ -20,6 +20,12 @@ void mark_read_only_loads(llvm::Function& entry, const KernelInfo& kernel);
 // NVPTX drops the order and the scope of a read-modify-write, though not those of a fence or a compare-and-swap.
 void spell_out_atomic_orders(llvm::Function& function);
 
+// `atom.add.f32` flushes denormals in global memory, so an addend for which that could matter takes a slower way.
+void keep_denormals_in_atomic_sums(llvm::Function& function);
+
+// PTX converts no null pointer between generic and shared or private memory, though LLVM would have it do so.
+void keep_null_across_spaces(llvm::Module& module);
+
 // Shared memory may start at address 0. Where a program could mistake that for NULL, it is left unused.
 void keep_local_null_free(llvm::Module& module);
 

@@ -72,9 +72,10 @@ TEST_F(Strictness, BadAccessesAreStickyFaults) {
 }
 
 TEST_F(Strictness, BadPtxIsRefusedAtLoad) {
-  for (const char* body :
-       {"frob.b32 %r0, %r1;", "add.wide.s32 %r0, %r1, %r2;", "add.s64 %r0, %r1, %r2;", "bra nowhere;",
-        "shfl.idx.b32 %r0, %r1, 0, 31;", "redux.sync.add.u32 %r0, %r1, -1;", "mov.u32 %r4, 0;"}) {
+  for (const char* body : {"frob.b32 %r0, %r1;", "add.wide.s32 %r0, %r1, %r2;", "add.s64 %r0, %r1, %r2;",
+                           "bra nowhere;", "shfl.idx.b32 %r0, %r1, 0, 31;", "redux.sync.add.u32 %r0, %r1, -1;",
+                           "mov.u32 %r4, 0;", "min.relu.s32 %r0, %r1, %r2;", "min.NaN.f32 %r0, %r1, %r2;",
+                           "cvt.rn.f16x2.f32 %r0, %r1, %r2;", "ld.nc.u32 %r0, [%data];", "fence.acquire.gpu;"}) {
     const auto [result, log] = refusal_of(module_with(body));
     EXPECT_EQ(result, CUDA_ERROR_INVALID_PTX) << body;
     EXPECT_NE(log.find("line 9"), std::string::npos) << log;
@@ -113,6 +114,20 @@ TEST_F(Strictness, ApproximationsErrWithinTheirBounds) {
     inexact += words[i] != exact;
   }
   EXPECT_GT(inexact, 4U);
+}
+
+TEST_F(Strictness, ANanKeepsItsSignAndNullIsLostInAWindow) {
+  for (const std::string change : {"abs", "neg"}) {
+    EXPECT_EQ(words_after(change +
+                          ".f64 %data, 0dFFF8000000000000; mov.b64 {%r0, %r1}, %data; st.global.u32 [%mine], %r1;")[0],
+              0xFFF80000);
+  }
+  for (const std::string space : {"shared", "local"}) {
+    EXPECT_EQ(words_after("mov.u64 %data, 0; cvta.to." + space + ".u64 %data, %data; cvta." + space +
+                          ".u64 %data, %data;"
+                          "setp.eq.u64 %p, %data, 0; selp.u32 %r0, 1, 0, %p; st.global.u32 [%mine], %r0;")[0],
+              0U);
+  }
 }
 
 TEST_F(Strictness, NewMemoryIsPoisonedAndOutOfTheHostsReach) {

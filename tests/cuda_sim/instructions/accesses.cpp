@@ -269,11 +269,12 @@ void decode_transfer(Decoder& d) {
   constexpr bool loads = access == Access::read;
   const bool polls = take_ordering(d) && loads;
   d.take("weak");
-  d.take("nc");
+  const bool is_read_only = loads && d.take("nc");
   d.take_any({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
   d.drop_prefixed("L1::");
   d.drop_prefixed("L2::");
   const Address address = take_address(d, loads ? 1 : 0);
+  d.require(!is_read_only || (address.space == Space::global && !polls));
   d.require(loads || (address.space != Space::constant && address.space != Space::parameter));
   const Type type = d.take_type();
   const std::span<const Operand> elements = d.elements(loads ? 0 : 1);
@@ -341,7 +342,9 @@ void decode_atomic(Decoder& d) {
 }
 
 void decode_fence(Decoder& d) {
-  if (d.opcode() == "fence") d.take_any({"sc", "acq_rel", "acquire", "release"});
+  if (d.opcode() == "fence" && !d.take_any({"sc", "acq_rel"}) && d.take_any({"acquire", "release"})) {
+    d.require_target(90, 86);
+  }
   d.take_one({"cta", "cluster", "gl", "gpu", "sys"});
   d.emit(fence, {});
 }

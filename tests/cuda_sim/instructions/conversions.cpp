@@ -110,6 +110,7 @@ void between_floats(Decoder& d, Type to, Type from) {
   const bool flushes = (to == f32 || from == f32) && d.take("ftz");
   const bool saturates = d.take("sat");
   const bool rectifies = d.take("relu");
+  if (to.pair || rectifies) d.require_target(80, 70);
   std::array<Row, 2> results;
   for (uint32_t element = 0; element <= uint32_t{to.pair}; ++element) {
     Row row = d.source(d.operand(to.pair ? 2 - element : 1), from, Fit::wider);

@@ -36,6 +36,11 @@ float within_ulps(double exact, double ulps) {
   return std::isnormal(wobbled) ? wobbled : nearest;
 }
 
+float within_ratio(double exact, double ratio) {
+  int exponent = 0;
+  return within_ulps(exact, std::frexp(exact, &exponent) * ratio * 0x1p24);
+}
+
 float within_distance(double exact, double distance) {
   return canonical<float>(exact == std::rint(exact) ? exact : exact + wobble(exact) * distance);
 }
@@ -103,11 +108,13 @@ void decode_extreme(Decoder& d) {
   const Type type = d.take_type();
   if (type.is_half()) d.require_target(80, 70);
   const uint32_t size = working_size(type);
+  const bool propagates = d.take("NaN");
+  if (propagates) d.require_target(80, 70);
   const Handler run =
-      d.take("NaN") ? by_float(size, OPERATION((T a, T b) {
-                                 return std::isnan(a) || std::isnan(b) ? canonical(a + b) : extreme<maximum>(a, b);
-                               }))
-                    : by_float(size, OPERATION((T a, T b) { return extreme<maximum>(a, b); }));
+      propagates ? by_float(size, OPERATION((T a, T b) {
+                              return std::isnan(a) || std::isnan(b) ? canonical(a + b) : extreme<maximum>(a, b);
+                            }))
+                 : by_float(size, OPERATION((T a, T b) { return extreme<maximum>(a, b); }));
   emit_float(d, type, 2, run, {}, take_flush(d, type));
 }
 
@@ -144,12 +151,13 @@ void decode_reciprocal(Decoder& d) {
 void decode_square_root(Decoder& d) {
   if (!d.take("approx"))
     return decode_exact<1, Rounds::always, OPERATION((T a) { return canonical(std::sqrt(a)); })>(d);
-  emit_approximation(d, 1, lanewise<[](float a) { return within_ulps(std::sqrt(double{a}), 1); }>);
+  emit_approximation(d, 1, lanewise<[](float a) { return within_ratio(std::sqrt(double{a}), 0x1p-23); }>);
 }
 
 void decode_reciprocal_square_root(Decoder& d) {
+  // The manual's 2^-22.9 would allow 2.14 ulp, but CUDA's rsqrtf is this instruction, and is promised to be within 2.
   if (!d.take("f64"))
-    return decode_approximation<[](float a) { return within_ulps(1 / std::sqrt(double{a}), 1.05); }>(d);
+    return decode_approximation<[](float a) { return within_ratio(1 / std::sqrt(double{a}), 0x1p-23); }>(d);
   d.require(d.take("approx"));
   const bool flushes = d.take("ftz");
   emit_float(d, f64, 1,
@@ -179,8 +187,9 @@ constexpr Opcode opcodes[] = {
     {"mul", decode_exact<2, Rounds::optionally, OPERATION((T a, T b) { return canonical(a * b); })>},
     {"fma", decode_exact<3, Rounds::always, fused>},
     {"mad", decode_exact<3, Rounds::always, fused>},
-    {"abs", decode_exact<1, Rounds::never, OPERATION((T a) { return canonical(std::abs(a)); })>},
-    {"neg", decode_exact<1, Rounds::never, OPERATION((T a) { return canonical(-a); })>},
+    // Neither is promised to change the sign of a NaN, and abs.f64 is promised not to.
+    {"abs", decode_exact<1, Rounds::never, OPERATION((T a) { return std::isnan(a) ? canonical(a) : std::abs(a); })>},
+    {"neg", decode_exact<1, Rounds::never, OPERATION((T a) { return std::isnan(a) ? canonical(a) : -a; })>},
     {"copysign", decode_exact<2, Rounds::never, OPERATION((T sign, T a) { return std::copysign(a, sign); })>},
     {"min", decode_extreme<false>},
     {"max", decode_extreme<true>},

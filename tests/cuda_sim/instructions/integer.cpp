@@ -291,6 +291,7 @@ void decode_extreme(Decoder& d) {
     emit_uniform(d, by_integer(type, choose), type, 2);
     return;
   }
+  d.require_target(90, 80);
   d.require(type.is_signed() && type.size == 4);
   const Row extreme = d.compute(by_integer(type, choose), 4, {d.source(1, type), d.source(2, type)});
   d.emit(lanewise<[](int32_t a) { return std::max(a, 0); }>, {d.destination(0, type), extreme});

@@ -82,7 +82,13 @@ void decode_address_conversion(Decoder& d) {
     d.take("to");
     return deliver(d, d.destination(0, b64), from);
   }
-  d.emit(add_handler(8), {d.destination(0, b64), from, d.constant(d.take("to") ? -window : window, 8)});
+  // An address from elsewhere, such as null, has no defined result. The worst is that of a real variable.
+  constexpr auto into_window = [](uint64_t address, uint64_t start, uint64_t first_variable) {
+    return address - start + INT32_MAX <= UINT32_MAX ? address - start : first_variable;
+  };
+  d.emit(d.take("to") ? lanewise<into_window> : add_handler(8),
+         {d.destination(0, b64), from, d.constant(window, 8),
+          d.constant(window == shared_window ? first_shared_address : first_local_address, 8)});
 }
 
 void decode_space_test(Decoder& d) {
