@@ -95,6 +95,27 @@ TEST_P(Precompiled, APointerMayBeASubBufferOrSharedMemory) {
   clSVMFree(context, shared);
 }
 
+TEST_P(Precompiled, ARequiredBlockIsTheLocalSize) {
+  const Program program = load(R"(.version 7.0
+.target sm_70
+.address_size 64
+.entry any {ret;}
+.entry shaped(.param .u64 to) .pragma "nounroll"; .reqntid 3, 2 {
+  .reg .b64 %to;
+  .reg .b32 %width;
+  ld.param.u64 %to, [to];
+  mov.u32 %width, %ntid.x;
+  st.global.u32 [%to], %width;
+  ret;
+})");
+  const auto shaped = create<Kernel>(clCreateKernel, program, "shaped");
+  const Buffer out = zeros<cl_uint>(1);
+  run(shaped, {{96, 4}, {}}, out);
+  EXPECT_EQ(read<cl_uint>(out)[0], 3U);
+  EXPECT_EQ(enqueue(queue, shaped, {{96, 4}, {6, 1}}), CL_INVALID_WORK_GROUP_SIZE);
+  run(create<Kernel>(clCreateKernel, program, "any"), {{8}, {4}});
+}
+
 TEST_P(Precompiled, WhatCudaCannotDoIsRefused) {
   const Kernel kernel = store();
   const Buffer out = zeros<cl_ulong>(1);
@@ -121,6 +142,10 @@ class FromNvcc : public Precompiled {
     if (from_nvcc(".ptx").empty()) GTEST_SKIP() << "this was built without the CUDA toolkit";
     if (std::stoi(info_text(clGetDeviceInfo, device, CL_DRIVER_VERSION)) < TOOLKIT_VERSION) {
       GTEST_SKIP() << "the driver is older than the toolkit";
+    }
+    if (info<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) == 7 &&
+        info<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV) < 5) {
+      GTEST_SKIP() << "the files are for sm_75 and later";
     }
   }
 

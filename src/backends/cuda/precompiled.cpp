@@ -78,9 +78,9 @@ class PrecompiledProgram final : public backend::Program {
   std::map<const KernelInfo*, PrecompiledKernel> kernels_;
 };
 
-Result<Signature> signature_of(CUfunction function) {
+Result<Signature> signature_of(Gpu& gpu, CUfunction function) {
   const char* name = nullptr;
-  ENSURE(CUDA_CALL(cuFuncLoad, function));
+  ENSURE(checked(gpu.making_room([&] { return driver().cuFuncLoad(function); }), "cuFuncLoad"));
   ENSURE(CUDA_CALL(cuFuncGetName, &name, function));
   Signature signature{name};
   for (size_t index = 0, offset = 0, size = 0;; ++index) {
@@ -91,20 +91,21 @@ Result<Signature> signature_of(CUfunction function) {
   }
 }
 
-Result<std::vector<Signature>> signatures_from_driver(const Module& module) {
+Result<std::vector<Signature>> signatures_from_driver(Gpu& gpu, const Module& module) {
   unsigned count = 0;
   ENSURE(CUDA_CALL(cuModuleGetFunctionCount, &count, module.handle()));
   std::vector<CUfunction> functions(count);
   if (count != 0) ENSURE(CUDA_CALL(cuModuleEnumerateFunctions, functions.data(), count, module.handle()));
   std::vector<Signature> signatures(count);
   for (size_t i = 0; i < count; ++i) {
-    TRY(signatures[i], signature_of(functions[i]));
+    TRY(signatures[i], signature_of(gpu, functions[i]));
   }
   return signatures;
 }
 
 Result<KernelInfo> describe_kernel(const Module& module, const Signature& signature) {
   KernelInfo info{.name = signature.name};
+  info.required_local_size = signature.required_block;
   for (const uint32_t size : signature.parameter_sizes) {
     info.arguments.push_back({.offset = info.argument_block_size, .size = size});
     info.argument_block_size += size;
@@ -132,7 +133,7 @@ Result<std::unique_ptr<backend::Program>> load_precompiled(Gpu& gpu, std::string
     return fail(CL_INVALID_BINARY, "this GPU is sm_{} with a driver for CUDA {}.{}, and cannot load the file: {}",
                 gpu.limits.generation, driver().version / 1000, driver().version % 1000 / 10, log);
   }
-  TRY(const auto signatures, file->is_ptx ? signatures_in(file->image) : signatures_from_driver(**module));
+  TRY(const auto signatures, file->is_ptx ? signatures_in(file->image) : signatures_from_driver(gpu, **module));
   ProgramInfo info;
   for (const Signature& signature : signatures) {
     TRY(KernelInfo kernel, describe_kernel(**module, signature));

@@ -103,6 +103,23 @@ std::vector<uint32_t> read_parameter_sizes(Words& words) {
   return sizes;
 }
 
+// Reads the directives from `word` up to the body, or to the end of a declaration.
+std::array<uint32_t, 3> read_required_block(std::string_view word, Words& words) {
+  for (; word != ".reqntid"; word = words.next()) {
+    if (word == ".pragma") {
+      while (!word.empty() && word != ";") word = words.next();
+    } else if (word.empty() || word == ";" || word.starts_with('{')) {
+      return {};
+    }
+  }
+  std::array<uint32_t, 3> block{1, 1, 1};
+  for (uint32_t& extent : block) {
+    extent = number_in(words.next());
+    if (words.next() != ",") break;
+  }
+  return block;
+}
+
 }  // namespace
 
 Result<std::optional<PrecompiledFile>> recognize_file(std::string_view bytes) {
@@ -125,12 +142,15 @@ Result<std::vector<Signature>> signatures_in(std::string_view ptx) {
   for (std::string_view word = words.next(); !word.empty(); word = words.next()) {
     if (word != ".entry") continue;
     Signature kernel{std::string(words.next())};
-    if (words.next() == "(") kernel.parameter_sizes = read_parameter_sizes(words);
+    word = words.next();
+    if (word == "(") kernel.parameter_sizes = read_parameter_sizes(words);
+    kernel.required_block = read_required_block(word, words);
     if (std::ranges::count(kernel.parameter_sizes, 0U) != 0) {
       return fail(CL_INVALID_BINARY, "'{}' takes a texture, sampler or surface reference", kernel.name);
     }
     // A kernel may be declared before it is defined.
-    if (std::ranges::count(kernels, kernel.name, &Signature::name) == 0) kernels.push_back(std::move(kernel));
+    std::erase_if(kernels, [&](const Signature& declared) { return declared.name == kernel.name; });
+    kernels.push_back(std::move(kernel));
   }
   return kernels;
 }

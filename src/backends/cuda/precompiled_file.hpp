@@ -1,6 +1,7 @@
 // The files that nvcc makes: PTX, cubin and fatbin.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -14,6 +15,7 @@ namespace clutch::cuda {
 struct Signature {
   std::string name;
   std::vector<uint32_t> parameter_sizes;
+  std::array<uint32_t, 3> required_block{};  // of .reqntid, or zeros
 };
 
 struct PrecompiledFile {
