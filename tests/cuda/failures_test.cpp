@@ -4,11 +4,14 @@
 
 #include <atomic>
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
-#include <set>
+#include <filesystem>
+#include <functional>
 #include <stdexcept>
 #include <thread>
 
+#include "support/file.hpp"
 #include "tests/cuda/simulation.hpp"
 
 namespace clutch::test {
@@ -45,6 +48,40 @@ void run_typical_program() {
   EXPECT_TRUE(session.read<cl_uint>(data) == expected);
 }
 
+// The kernel `reverse` of precompiled_kernels.cu, for a block of one thread and where there is no toolkit.
+constexpr const char* reverse_ptx = R"(.version 7.0
+.target sm_70
+.address_size 64
+.entry reverse(.param .u64 data) {
+  .reg .b64 %data;
+  .reg .b32 %value;
+  ld.param.u64 %data, [data];
+  ld.global.u32 %value, [%data];
+  mul.lo.u32 %value, %value, 11;
+  st.global.u32 [%data], %value;
+  ret;
+})";
+
+// Machine code only loads, since the simulator runs none.
+void run_precompiled(const std::string& file, bool is_machine_code) {
+  Session session;
+  if (gpus().empty()) throw std::runtime_error("no GPU");
+  session.open(gpus()[0]);
+  const size_t size = file.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(file.data());
+  const auto program =
+      create<Program>(clCreateProgramWithBinary, session.context, 1, &session.device, &size, &bytes, nullptr);
+  check(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
+  const auto reverse = create<Kernel>(clCreateKernel, program, "reverse");
+  EXPECT_EQ(info<cl_uint>(clGetKernelInfo, reverse, CL_KERNEL_NUM_ARGS), 1U);
+  if (is_machine_code) return;
+  const Buffer data = session.buffer<cl_int>({3});
+  set_arguments(reverse, data, Local{sizeof(cl_int)});
+  check(enqueue(session.queue, reverse, 1));
+  check(clFinish(session.queue));
+  EXPECT_EQ(session.read<cl_int>(data)[0], 33);
+}
+
 // Queues finish on their own threads, so what they hold goes a moment later.
 bool eventually(bool (*condition)()) {
   for (int tries = 0; tries < 2000 && !condition(); ++tries) std::this_thread::sleep_for(std::chrono::milliseconds(5));
@@ -52,11 +89,11 @@ bool eventually(bool (*condition)()) {
 }
 
 // Exits with 0 if the n-th call failed and all was well, and with 2 if there were not so many calls.
-[[noreturn]] void run_with_failure(const char* name, uint64_t n, CUresult error) {
+[[noreturn]] void run_with_failure(const std::function<void()>& program, const char* name, uint64_t n, CUresult error) {
   alarm(120);
   SIMULATOR(cuda_sim_fail_call)(name, n, error);
   try {
-    run_typical_program();
+    program();
   } catch (const std::runtime_error&) {
     EXPECT_NE(SIMULATOR(cuda_sim_failed_call)(), nullptr);
   }
@@ -64,7 +101,7 @@ bool eventually(bool (*condition)()) {
   SIMULATOR(cuda_sim_fail_call)(nullptr, 0, error);
 
   // One module copies and fills, and one stream makes epochs. Pooled memory shows as a leak if it is not used again.
-  if (!gpus().empty()) run_typical_program();
+  if (!gpus().empty()) program();
   EXPECT_TRUE(eventually([] { return statistics().modules <= 1 && statistics().streams <= 1; }));
   EXPECT_LE(statistics().device_allocations, 2U);
   EXPECT_EQ(statistics().misuses, 0U);
@@ -72,24 +109,70 @@ bool eventually(bool (*condition)()) {
   _exit(::testing::Test::HasFailure() ? 1 : failed ? 0 : 2);
 }
 
-TEST_F(Failures, EachDriverCallMayFail) {
-  if (!in_own_process("CLUTCH_DEVICES=cuda")) return;
-#define CLUTCH_NAME_OF(name, parameters) #name,
+// Returns how many calls it has failed.
+int fail_in_turn(const std::function<void()>& program, std::initializer_list<const char*> names) {
   int injected = 0;
-  for (const char* name : {CLUTCH_CUDA_CALLS(CLUTCH_NAME_OF)}) {
+  for (const char* name : names) {
     // A poll is repeated for as long as time allows, and its later turns are like its first.
     const uint64_t turns = name == std::string("cuEventQuery") ? 12 : UINT64_MAX;
     for (uint64_t n = 1; n <= turns; ++n, ++injected) {
       std::fflush(stdout);
       const pid_t child = fork();
-      if (child == 0) run_with_failure(name, n, n % 2 == 0 ? cuda::CUDA_ERROR_OUT_OF_MEMORY : cuda::CUDA_ERROR_UNKNOWN);
+      if (child == 0)
+        run_with_failure(program, name, n, n % 2 == 0 ? cuda::CUDA_ERROR_OUT_OF_MEMORY : cuda::CUDA_ERROR_UNKNOWN);
       int status = 0;
       waitpid(child, &status, 0);
       if (WIFEXITED(status) && WEXITSTATUS(status) == 2) break;
-      ASSERT_EQ(status, 0) << "failing call " << n << " of " << name;
+      EXPECT_EQ(status, 0) << "failing call " << n << " of " << name;
+      if (status != 0) break;
     }
   }
-  EXPECT_GT(injected, 100);
+  return injected;
+}
+
+#define CLUTCH_NAME_OF(name, parameters) #name,
+
+TEST_F(Failures, EachDriverCallMayFail) {
+  if (!in_own_process("CLUTCH_DEVICES=cuda")) return;
+  EXPECT_GT(fail_in_turn(run_typical_program, {CLUTCH_CUDA_CALLS(CLUTCH_NAME_OF)}), 100);
+}
+
+TEST_F(Failures, EachCallForPrecompiledPtxMayFail) {
+  if (!in_own_process("CLUTCH_DEVICES=cuda")) return;
+  EXPECT_GT(fail_in_turn([] { run_precompiled(reverse_ptx, false); }, {CLUTCH_CUDA_CALLS(CLUTCH_NAME_OF)}), 50);
+}
+
+TEST_F(Failures, EachCallForACubinOrFatbinMayFail) {
+  const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  const std::string cubin = read_file(folder / "precompiled_sm_90.cubin").value_or("");
+  const std::string fatbin = read_file(folder / "precompiled.fatbin").value_or("");
+  if (cubin.empty()) GTEST_SKIP() << "this was built without the CUDA toolkit";
+  if (!in_own_process("CLUTCH_DEVICES=cuda")) return;
+  for (const std::string* file : {&cubin, &fatbin}) {
+    EXPECT_GT(fail_in_turn([&] { run_precompiled(*file, file == &cubin); },
+                           {CLUTCH_CUDA_CALLS(CLUTCH_NAME_OF) CLUTCH_CUDA_12_4_CALLS(CLUTCH_NAME_OF)}),
+              70);
+  }
+}
+
+TEST_F(Failures, CublasIsAskedOnlyForWhatItPromises) {
+  if (!in_own_process("CLUTCH_DEVICES=cuda")) return;
+  {
+    Session session;
+    session.open(gpus().at(0));
+    const auto program =
+        create<Program>(clCreateProgramWithBuiltInKernels, session.context, 1, &session.device, "clutch_sgemm");
+    const auto gemm = create<Kernel>(clCreateKernel, program, "clutch_sgemm");
+    const Buffer nan = session.buffer<cl_float>({NAN});
+    const Buffer c = session.buffer<cl_float>({3});
+    const cl_ulong zero = 0, one = 1;
+    session.run(gemm, 1, 0U, 0U, one, one, one, 0.0F, nan, zero, one, nan, zero, one, 2.0F, c, zero, one);
+    EXPECT_EQ(session.read<cl_float>(c)[0], 6);
+    session.run(gemm, 1, 0U, 0U, zero, one, one, 1.0F, nan, zero, one, nan, zero, one, 2.0F, cl_mem{}, zero, one);
+  }
+  // The handle must go before the queue's stream. The device keeps a stream of its own.
+  EXPECT_TRUE(eventually([] { return statistics().streams <= 1; }));
+  EXPECT_EQ(statistics().misuses, 0U);
 }
 
 TEST_F(Failures, TheQueueGoesOnAfterARefusedLaunch) {

@@ -34,5 +34,5 @@ endforeach
 
 test('cuda-simulated',
   executable('simulated_tests', 'economy_test.cpp', 'failures_test.cpp', 'machines_test.cpp', 'simulation.cpp',
-    dependencies: test_support, override_options: 'optimization=0'),
-  env: test_environment, depends: driver, timeout: 600)
+    link_depends: precompiled, dependencies: test_support, override_options: 'optimization=0'),
+  env: test_environment, depends: [driver, cuda_stand_ins], timeout: 600)

@@ -74,12 +74,13 @@ Result<void> call_gemm(BlasGemm<Real>* function, cublasContext* handle, const bu
   Real beta;
   std::memcpy(&alpha, gemm.alpha.data(), sizeof alpha);
   std::memcpy(&beta, gemm.beta.data(), sizeof beta);
+  if (gemm.m == 0 || gemm.n == 0) return {};   // cuBLAS refuses a null C
+  const uint64_t k = alpha == 0 ? 0 : gemm.k;  // it does not promise to leave A and B unread
   const auto transpose = [](uint32_t flag) { return flag != 0 ? Transpose::yes : Transpose::no; };
-  return succeeded(
-      function(handle, transpose(gemm.transpose_a), transpose(gemm.transpose_b), gemm.m, gemm.n, gemm.k, &alpha,
-               at<Real>(gemm.a.start(sizeof(Real))), gemm.a.stride, at<Real>(gemm.b.start(sizeof(Real))), gemm.b.stride,
-               &beta, at<Real>(gemm.c.start(sizeof(Real))), gemm.c.stride),
-      "cuBLAS's GEMM");
+  return succeeded(function(handle, transpose(gemm.transpose_a), transpose(gemm.transpose_b), gemm.m, gemm.n, k, &alpha,
+                            at<Real>(gemm.a.start(sizeof(Real))), gemm.a.stride, at<Real>(gemm.b.start(sizeof(Real))),
+                            gemm.b.stride, &beta, at<Real>(gemm.c.start(sizeof(Real))), gemm.c.stride),
+                   "cuBLAS's GEMM");
 }
 
 }  // namespace
@@ -87,9 +88,9 @@ Result<void> call_gemm(BlasGemm<Real>* function, cublasContext* handle, const bu
 bool has_cublas() { return cublas().has_value(); }
 bool has_cusolver() { return cusolver().has_value(); }
 
-StreamLibraries::~StreamLibraries() {
+void StreamLibraries::close() {
   if (blas_ == nullptr && solver_ == nullptr) return;
-  const Result<Current> current = gpu_.context.enter();
+  const Result<Current> current = gpu_.context.enter_to_clean_up();
   if (!current) return;
   if (blas_ != nullptr) cublas()->cublasDestroy_v2(blas_);
   if (solver_options_ != nullptr) cusolver()->cusolverDnDestroyParams(solver_options_);

@@ -21,7 +21,9 @@ class StreamLibraries {
   StreamLibraries(Gpu& gpu, CUstream stream) : gpu_(gpu), stream_(stream) {}
   StreamLibraries(const StreamLibraries&) = delete;
   StreamLibraries& operator=(const StreamLibraries&) = delete;
-  ~StreamLibraries();
+
+  // Comes last, while the stream still exists. cuBLAS waits here for all work on the GPU.
+  void close();
 
   bool has_multiplied() const { return blas_ != nullptr; }
 

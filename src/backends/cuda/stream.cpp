@@ -16,6 +16,7 @@ class Stream final : public backend::Stream {
  public:
   Stream(Gpu& gpu, CUstream handle) : gpu_(gpu), handle_(handle), transfers_(gpu, handle) {}
   ~Stream() override {
+    libraries_.close();  // their handles name the stream
     if (const Result<Current> current = gpu_.context.enter_to_clean_up()) driver().cuStreamDestroy_v2(handle_);
   }
 

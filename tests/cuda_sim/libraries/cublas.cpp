@@ -15,7 +15,7 @@ BlasStatus gemm(cublasContext* handle, Transpose transpose_a, Transpose transpos
   const bool flip_a = transpose_a == Transpose::yes;
   const bool flip_b = transpose_b == Transpose::yes;
   if (std::min({m, n, k}) < 0 || lda < std::max(flip_a ? k : m, 1) || ldb < std::max(flip_b ? n : k, 1) ||
-      ldc < std::max(m, 1)) {
+      ldc < std::max(m, 1) || (c_address == nullptr && beta != 0)) {
     return BlasStatus::invalid_value;
   }
   if (handle == nullptr) return BlasStatus::not_initialized;
@@ -26,7 +26,7 @@ BlasStatus gemm(cublasContext* handle, Transpose transpose_a, Transpose transpos
     if (!a || !b || !c) return false;
     for (int j = 0; j < n; ++j) {
       for (int i = 0; i < m; ++i) c(i, j) = beta != 0 ? beta * c(i, j) : 0;
-      for (int l = 0; l < k && alpha != 0; ++l) {
+      for (int l = 0; l < k; ++l) {
         const Real factor = alpha * (flip_b ? b(j, l) : b(l, j));
         for (int i = 0; i < m; ++i) c(i, j) += (flip_a ? a(l, i) : a(i, l)) * factor;
       }

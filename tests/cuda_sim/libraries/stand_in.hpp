@@ -15,6 +15,7 @@ using namespace cuda;
 #pragma GCC visibility push(default)
 extern "C" {
 CUresult cuCtxGetCurrent(CUcontext* context);
+CUresult cuStreamQuery(CUstream stream);
 
 // How many handles the library has made, for the tests.
 uint64_t stand_in_handle_count();
@@ -39,6 +40,7 @@ struct Handle {
   CUstream stream = nullptr;
 
   Handle() { ++count; }
+  ~Handle() { cuStreamQuery(stream); }  // a misuse, if the stream is gone
 
   // `work` returns false for what would be a fault on a GPU.
   bool enqueue(std::function<bool()> work) const {
