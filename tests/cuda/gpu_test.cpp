@@ -178,6 +178,14 @@ TEST_P(Gpu, TheSignBitOfANanChangesLikeAnyOther) {
                                    0x7FC0'0123, 0x7FF8'0000'8000'0123, 2}));
 }
 
+TEST_P(Gpu, AHalfNanTakesTheSignThatItIsGiven) {
+  const Buffer data = buffer<cl_ushort>({0x7E01, 0xFE02, 0xBC00, 0x3C00});
+  run(kernel("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+             "kernel void k(global half2* data) { data[0] = copysign(data[0], data[1]); }"),
+      1, data);
+  EXPECT_EQ(read<cl_ushort>(data), (std::vector<cl_ushort>{0xFE01, 0x7E02, 0xBC00, 0x3C00}));
+}
+
 TEST_P(Gpu, AtomicSumsKeepDenormals) {
   constexpr float least = 0x1p-149F;
   const Buffer sums = buffer<cl_float>({0, least, -0x1p-126F, 1, least, 0});

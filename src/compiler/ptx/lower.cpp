@@ -159,6 +159,21 @@ void change_signs_exactly(llvm::Function& function) {
   }
 }
 
+// PTX has no `copysign` for halves, and LLVM would make it of `abs` and `neg`.
+void copy_half_signs_exactly(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    auto* copy = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+    if (copy == nullptr || copy->getIntrinsicID() != llvm::Intrinsic::copysign) continue;
+    if (!copy->getType()->getScalarType()->isHalfTy()) continue;
+    llvm::IRBuilder<> builder(copy);
+    llvm::Type* bits = copy->getType()->getWithNewType(builder.getInt16Ty());
+    llvm::Value* size = builder.CreateBitCast(with_sign_changed(builder, copy->getArgOperand(0), false), bits);
+    llvm::Value* sign = builder.CreateAnd(builder.CreateBitCast(copy->getArgOperand(1), bits), 0x8000);
+    copy->replaceAllUsesWith(builder.CreateBitCast(builder.CreateOr(size, sign), copy->getType()));
+    copy->eraseFromParent();
+  }
+}
+
 // Instruction selection would end in a fatal error.
 Result<void> check_assembly_results(llvm::Function& function) {
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {
@@ -228,6 +243,7 @@ Result<Code> lower(llvm::Module& module, std::span<const KernelInfo> kernels, co
 
   // These come after the optimizer, which understands plain division and constant memory better.
   llvm::for_each(module, cheapen_divisions);
+  llvm::for_each(module, copy_half_signs_exactly);
   llvm::for_each(module, change_signs_exactly);
   llvm::for_each(module, keep_denormals_in_atomic_sums);
   llvm::for_each(module, spell_out_atomic_orders);

@@ -122,9 +122,9 @@ TEST_F(Strictness, ANanKeepsItsSignAndNullIsLostInAWindow) {
                           ".f64 %data, 0dFFF8000000000000; mov.b64 {%r0, %r1}, %data; st.global.u32 [%mine], %r1;")[0],
               0xFFF80000);
   }
-  for (const std::string space : {"shared", "local"}) {
-    EXPECT_EQ(words_after("mov.u64 %data, 0; cvta.to." + space + ".u64 %data, %data; cvta." + space +
-                          ".u64 %data, %data;"
+  for (const std::string there_and_back : {"cvta.to.shared.u64 %data, 0; cvta.shared.u64 %data, %data;",
+                                           "cvta.to.local.u64 %data, 0; cvta.local.u64 %data, %data;"}) {
+    EXPECT_EQ(words_after(there_and_back +
                           "setp.eq.u64 %p, %data, 0; selp.u32 %r0, 1, 0, %p; st.global.u32 [%mine], %r0;")[0],
               0U);
   }
