@@ -15,9 +15,14 @@ foreach version : ['1_0', '1_1', '1_2', '2_0', '2_1', '2_2']
   add_project_arguments('-DCL_USE_DEPRECATED_OPENCL_@0@_APIS'.format(version), language: ['c', 'cpp'])
 endforeach
 
-# A driver that needs a newer libstdc++ than the application's silently vanishes from the platform list.
-add_project_link_arguments('-static-libstdc++', '-static-libgcc', '-Wl,--gc-sections', '-Wl,--exclude-libs,ALL',
-  language: 'cpp')
+is_sanitized = get_option('b_sanitize') != 'none'
+if is_sanitized
+  add_project_arguments('-gline-tables-only', '-fno-sanitize-recover=all', language: ['c', 'cpp'])
+else
+  # A driver that needs a newer libstdc++ than the application's silently vanishes from the platform list.
+  add_project_link_arguments('-static-libstdc++', '-static-libgcc', '-Wl,--exclude-libs,ALL', language: 'cpp')
+endif
+add_project_link_arguments('-Wl,--gc-sections', language: 'cpp')
 
 source_includes = include_directories('.', 'src')
 threads = dependency('threads')
@@ -33,6 +38,7 @@ subdir('src/api')
 subdir('icd')
 
 libclutch = shared_library('clutch', icd_sources, api_sources, core_sources, backend_sources,
+  is_sanitized ? [] : files('src/support/reserve.cpp'),  # a sanitizer has allocation functions of its own
   dependencies: [compiler_client, built_ins],
   link_args: icd_link_args,
   link_depends: icd_exports,

@@ -1,4 +1,4 @@
-"""Runs a test program on one device of Clutch, under a time limit."""
+"""Runs a test program on one device, under a time limit."""
 
 import contextlib
 import os
@@ -9,7 +9,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-DEVICES = ("cpu", "simulated-gpu", "gpu")
+PEERS = {"intel": "Intel(R) OpenCL", "pocl": "Portable Computing Language"}  # other CPU drivers, by platform name
+DEVICES = ("cpu", "simulated-gpu", "gpu", *PEERS)
 
 
 def environment_for(device: str) -> dict[str, str]:
@@ -22,11 +23,13 @@ def environment_for(device: str) -> dict[str, str]:
     if device == "simulated-gpu":
         folders = [os.environ.get("LD_LIBRARY_PATH"), str(ROOT / "build/tests/cuda_sim")]
         environment["LD_LIBRARY_PATH"] = ":".join(filter(None, folders))
+        environment.setdefault("CUDA_SIM_MEMORY_MIB", "512")  # many sub-tests size their work by the memory
 
     listing = subprocess.run(["clinfo", "--list"], env=environment, capture_output=True, text=True).stdout
     names = [line.partition(": ")[2] for line in listing.splitlines()]
-    if len(names) < 2 or names[0] != "Clutch" or listing.count("Platform #") != 1:
-        sys.exit(f"Clutch must be the only platform (use ./dev run) and have a {device} device. Found:\n{listing}")
+    platform = PEERS.get(device, "Clutch")
+    if len(names) < 2 or names[0] != platform or listing.count("Platform #") != 1:
+        sys.exit(f"OCL_ICD_VENDORS must name {platform} alone, with a {device} device. Found:\n{listing}")
     if ("simulated" in names[1].lower()) != (device == "simulated-gpu"):
         sys.exit(f"The device '{names[1]}' is not what --device {device} stands for.")
     print(f"Device: {names[1]}")

@@ -18,17 +18,22 @@ static inline void check(cl_int status, const char* what) {
   exit(EXIT_FAILURE);
 }
 
-static inline Session open_default_device(void) {
-  Session session;
-  cl_platform_id platform;
+static inline Session open_device(cl_device_id device) {
+  Session session = {device};
   cl_int status;
-  check(clGetPlatformIDs(1, &platform, NULL), "clGetPlatformIDs");
-  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, &session.device, NULL), "clGetDeviceIDs");
   session.context = clCreateContext(NULL, 1, &session.device, NULL, NULL, &status);
   check(status, "clCreateContext");
   session.queue = clCreateCommandQueueWithProperties(session.context, session.device, NULL, &status);
   check(status, "clCreateCommandQueueWithProperties");
   return session;
+}
+
+static inline Session open_default_device(void) {
+  cl_platform_id platform;
+  cl_device_id device;
+  check(clGetPlatformIDs(1, &platform, NULL), "clGetPlatformIDs");
+  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, &device, NULL), "clGetDeviceIDs");
+  return open_device(device);
 }
 
 static inline cl_kernel build_kernel(Session session, const char* source, const char* name) {

@@ -132,7 +132,9 @@ Result<size_t> items_in_group(const void* local_size, size_t bytes) {
   }
   TRY(const auto extents, checked_span(static_cast<const size_t*>(local_size), bytes / sizeof(size_t)));
   size_t items = 1;
-  for (const size_t extent : extents) items *= extent;
+  for (const size_t extent : extents) {
+    if (__builtin_mul_overflow(items, extent, &items)) return fail(CL_INVALID_VALUE, "the local size overflows");
+  }
   return items;
 }
 

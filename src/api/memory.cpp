@@ -123,6 +123,7 @@ Result<void*> enqueue_map(Queue& queue, cl_command_type type, const Region& regi
   TRY(const backend::Address base, command->use(memory, region.span(size), host_domain, intent));
   void* pointer = reinterpret_cast<void*>(base + region.offset);
   ENSURE(submit(std::move(command), events, blocking));
+  const UsesReserve reserve;
   memory.add_mapping({pointer, region.span(size), intent});
   return pointer;
 }
@@ -230,6 +231,7 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue_handle, cl_mem handle, voi
     TRY(Memory * memory, unwrap<Memory>(handle));
     ENSURE(check_same_context(memory->context(), queue->context()));
     TRY(Draft command, draft(*queue, CL_COMMAND_UNMAP_MEM_OBJECT, events));
+    const UsesReserve reserve;
     const std::optional<Mapping> mapping = memory->take_mapping(pointer);
     if (!mapping) return fail(CL_INVALID_VALUE, "{} is not a mapping of this memory object", pointer);
     // What the application wrote reaches a device when a command there needs it.

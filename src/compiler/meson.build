@@ -43,7 +43,8 @@ clutch_compiler = executable('clutch-compiler',
   cpu_lowering_sources, embedded_files,
   dependencies: [compiler_client, llvm],
   link_args: ['-no-pie', '-Wl,--strip-debug', cpu_lowering_link_args],
-  install: true,
+  build_by_default: not is_sanitized,
+  install: not is_sanitized,
   install_dir: get_option('libdir') / 'clutch')
 
 # The client looks for clutch/clutch-compiler beside itself. In the build tree, a folder that holds a client says:
@@ -54,3 +55,7 @@ compiler_link = {
   'depends': clutch_compiler,
   'build_by_default': true,
 }
+if is_sanitized
+  # LLVM's headers cannot be instrumented unless its libraries are, so the helper is that of the ordinary build.
+  compiler_link += {'command': ['ln', '-sfn', meson.project_source_root() / 'build/src/compiler', '@OUTPUT@'], 'depends': []}
+endif

@@ -41,6 +41,7 @@ class Context : public Object<Context, _cl_context, CL_INVALID_CONTEXT> {
   std::mutex order_mutex;
   std::condition_variable event_advanced;  // signalled only for events that have sleepers
   std::vector<Queue*> queues_in_flight;    // those with commands that are issued but not known to be complete
+  std::vector<Queue*> queues_unattended;   // each held; no thread could be started for them
 
  private:
   std::vector<Ref<Device>> devices_;

@@ -99,6 +99,7 @@ bool Event::is_met_for(Dependency& dependency) const {
 }
 
 void Event::sleep(OrderLock& lock) {
+  if (!context_->queues_unattended.empty()) return Queue::lend_a_hand(lock, *context_);
   ++sleepers_;
   context_->event_advanced.wait(lock);
   --sleepers_;

@@ -8,6 +8,7 @@
 
 #include "core/background.hpp"
 #include "core/context.hpp"
+#include "support/reserve.hpp"
 
 namespace clutch {
 
@@ -15,7 +16,11 @@ class Queue;
 struct Command;
 struct Dependency;
 
-using OrderLock = std::unique_lock<std::mutex>;  // holds Context::order_mutex
+// Holds Context::order_mutex.
+struct OrderLock : std::unique_lock<std::mutex> {
+  using unique_lock::unique_lock;
+  UsesReserve reserve;
+};
 
 class Event : public Object<Event, _cl_event, CL_INVALID_EVENT> {
  public:

@@ -326,8 +326,24 @@ void Queue::summon_if_needed() {
   const Result<void> started = run_in_background([queue = Ref(this)] { queue->attend(); });
   attended_ = started.has_value();
   if (attended_) return;
-  log(LogLevel::error, "a queue advances only while the application waits on it: {}", started.error().reason);
+  if (std::ranges::count(context_->queues_unattended, this) != 0) return;
+  log(LogLevel::error, "a queue advances only while the application waits: {}", started.error().reason);
+  context_->queues_unattended.push_back(this);
+  hold();
   context_->event_advanced.notify_all();
+}
+
+// The caller holds the context.
+void Queue::lend_a_hand(OrderLock& lock, Context& context) {
+  Queue& queue = *context.queues_unattended.back();
+  context.queues_unattended.pop_back();
+  if (queue.can_issue()) {
+    queue.issue_for_others(lock);
+  } else if (const Command* marked = queue.first_marked()) {
+    queue.await(lock, *marked);
+  }
+  if (queue.can_issue() || queue.first_marked() != nullptr) queue.summon_if_needed();
+  queue.drop();
 }
 
 void Queue::attend() {

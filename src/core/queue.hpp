@@ -64,6 +64,8 @@ class Queue : public Object<Queue, _cl_command_queue, CL_INVALID_COMMAND_QUEUE> 
 
   void watch(const Command& command);
   void summon_if_needed();
+  // Takes one step for a queue that could get no attendant.
+  static void lend_a_hand(OrderLock& lock, Context& context);
   void attend();
   void check_on_device(OrderLock& lock);
 

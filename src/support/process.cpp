@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "support/host_cpu.hpp"
+#include "support/reserve.hpp"
 
 namespace clutch {
 namespace {
@@ -27,6 +28,7 @@ void* run_thread(void* argument) {
   const std::unique_ptr<Start> start(static_cast<Start*>(argument));
   pthread_setname_np(pthread_self(), start->name);
   const DefaultFloatMode float_mode;
+  const UsesReserve reserve;
   start->body();
   return nullptr;
 }

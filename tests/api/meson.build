@@ -1,6 +1,6 @@
 api_tests = executable('api_tests',
-  'buffer_test.cpp', 'event_test.cpp', 'guest_test.cpp', 'image_test.cpp', 'launch_test.cpp', 'platform_test.cpp',
-  'program_test.cpp', 'stored_program_test.cpp', 'svm_test.cpp',
+  'bad_arguments_test.cpp', 'buffer_test.cpp', 'event_test.cpp', 'guest_test.cpp', 'image_test.cpp', 'launch_test.cpp',
+  'platform_test.cpp', 'program_test.cpp', 'stored_program_test.cpp', 'svm_test.cpp',
   dependencies: test_support,
   override_options: 'optimization=0')
 test('api', api_tests, env: test_environment, depends: driver, suite: 'hardware', workdir: meson.project_source_root(),
@@ -13,3 +13,11 @@ foreach name, restricted : {'api on two GPUs': '0', 'api on two restricted GPUs'
       '--gtest_filter=Shared*:*/gpu'],
     env: test_environment, depends: driver, workdir: meson.project_source_root(), timeout: 600)
 endforeach
+
+# It replaces malloc, as the sanitizers do.
+if not is_sanitized
+  test('out-of-memory',
+    executable('out_of_memory_test', 'out_of_memory_test.cpp', dependencies: test_support,
+      export_dynamic: true, override_options: 'optimization=0'),
+    env: test_environment, depends: driver, timeout: 600)
+endif

@@ -4,6 +4,7 @@
 
 #include "support/clock.hpp"
 #include "support/host_cpu.hpp"
+#include "support/reserve.hpp"
 
 namespace clutch::cuda {
 namespace {
@@ -21,6 +22,7 @@ Error after_settling(CUresult result, const char* call) {
 }  // namespace
 
 Marker::~Marker() {
+  const UsesReserve reserve;
   const std::scoped_lock lock(pool_.idle_mutex_);
   pool_.idle_[timed_].push_back(event_);
 }

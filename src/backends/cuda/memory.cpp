@@ -6,6 +6,7 @@
 #include <shared_mutex>
 
 #include "support/align.hpp"
+#include "support/reserve.hpp"
 
 namespace clutch::cuda {
 namespace {
@@ -42,7 +43,10 @@ void free_block(MemoryKind kind, Address address) {
 class MemoryPool::Lease final : public backend::Allocation {
  public:
   Lease(MemoryPool& pool, Block block) : pool_(pool), block_(block) {}
-  ~Lease() override { pool_.take_back(block_); }
+  ~Lease() override {
+    const UsesReserve reserve;
+    pool_.take_back(block_);
+  }
   Address address() const override { return block_.address; }
 
  private:
