@@ -92,9 +92,9 @@ cl_int clEnqueueNativeKernel(cl_command_queue queue_handle, void(CL_CALLBACK* fu
     TRY(const auto block, optional_span(static_cast<const std::byte*>(arguments), size));
     TRY(const auto buffers, optional_span(buffer_list, buffer_count));
     TRY(const auto places, optional_span(place_list, buffer_count));
+    TRY(Draft command, draft(*queue, CL_COMMAND_NATIVE_KERNEL, events));
     if (!queue->device().properties().is_host) return fail(CL_INVALID_OPERATION, "the device cannot run host code");
 
-    TRY(Draft command, draft(*queue, CL_COMMAND_NATIVE_KERNEL, events));
     ENSURE(command->arguments.reserve(size));
     std::byte* copy = block.empty() ? nullptr : command->arguments.data();
     std::ranges::copy(block, copy);

@@ -26,6 +26,37 @@ TEST_P(Patterns, AtomicsOnOneAddressHandOutDistinctRanges) {
   EXPECT_EQ(read<int>(slots), std::vector(400, 1));
 }
 
+// Past the size of the cache, stores that fill aligned lines bypass it.
+TEST_P(Patterns, HugeOutputsAreWholeAtAnyOffsetAndEnd) {
+  if (is_simulated()) GTEST_SKIP() << "too slow on the simulator";
+  constexpr int count = 9 << 20;
+  const Kernel number = kernel(R"(kernel void run(global int* out, int shift, int n) {
+                                    int id = get_global_id(0);
+                                    if (id < n) out[id + shift] = id + 1;
+                                  })");
+  for (const int shift : {0, 3}) {
+    const Buffer out = zeros<int>(count);
+    run(number, count, out, shift, count - 21);
+    std::vector<int> expected(count);
+    std::iota(expected.data() + shift, expected.data() + shift + count - 21, 1);
+    EXPECT_TRUE(read<int>(out) == expected) << shift;
+  }
+}
+
+TEST_P(Patterns, RangesOfPrimeExtentsCoverEachItemOnce) {
+  const Kernel number = kernel(R"(kernel void run(global uint* out) {
+                                    out[get_global_id(1) * get_global_size(0) + get_global_id(0)] +=
+                                        get_global_id(1) * get_global_size(0) + get_global_id(0);
+                                  })");
+  for (const Range& range : {Range{{10007, 1}, {}}, Range{{4099, 3}, {}}, Range{{131, 64}, {1, 64}}}) {
+    std::vector<cl_uint> expected(range.global[0] * range.global[1] + 300);
+    const Buffer out = buffer(expected);
+    run(number, range, out);
+    std::iota(expected.begin(), expected.end() - 300, 0);
+    EXPECT_TRUE(read<cl_uint>(out) == expected) << range.global[0];
+  }
+}
+
 TEST_P(Patterns, CompareAndSwapLoopsLoseNoUpdate) {
   const Buffer sum = zeros<float>(1);
   run(kernel(R"(kernel void run(volatile global uint* sum) {

@@ -34,8 +34,7 @@ backend::DeviceProperties describe_host() {
       .global_memory_size = resources.memory,
       .max_allocation_size = resources.memory / 2,
       .local_memory_size = 256 << 10,  // ordinary memory, of a size that stays in a core's cache
-      .cache_size =
-          static_cast<cl_ulong>(std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 0L})),
+      .cache_size = resources.cache,
       .cache_line_size = 64,
       .integrated = true,
       .is_host = true,

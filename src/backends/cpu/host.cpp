@@ -71,6 +71,7 @@ HostResources measure() {
   const bool has_mask = sched_getaffinity(getpid(), sizeof resources.affinity, &resources.affinity) == 0;
   resources.threads = has_mask ? CPU_COUNT(&resources.affinity) : sysconf(_SC_NPROCESSORS_ONLN);
   resources.memory = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  resources.cache = std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 0L});
   apply_control_groups(resources);
   return resources;
 }

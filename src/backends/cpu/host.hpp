@@ -11,6 +11,7 @@ struct HostResources {
   cpu_set_t affinity;
   uint32_t threads;  // the cores of the affinity mask, or fewer under a control group's quota
   uint64_t memory;   // physical, or the control group's limit
+  uint64_t cache;    // bytes of the last level, or 0 if that is not known
   uint32_t clock_mhz;
 };
 

@@ -30,6 +30,7 @@ constexpr double worth_handing_over = 50'000;  // to another thread, so that the
 constexpr double worth_a_chunk = 1'000;
 
 constexpr uint32_t preferred_row = 64;  // a few of the widest vectors
+constexpr uint32_t shortest_useful_row = 8;
 constexpr uint32_t preferred_rows = 4;
 constexpr uint32_t preferred_group_size = 1024;
 constexpr uint32_t groups_per_thread = 8;
@@ -77,6 +78,7 @@ struct Assumptions {
   backend::LocalSize local_size;
   bool simple_range;
   bool small_buffers;
+  bool exceeds_cache;
 
   bool operator==(const Assumptions&) const = default;
 };
@@ -129,6 +131,12 @@ bool is_simple(const backend::Range& range) {
   return range.offset == backend::Extent{} && std::ranges::max(range.global) < uint64_t{1} << 31 && range.is_uniform();
 }
 
+// A server's cache is shared among so many cores that no launch can count on all of it.
+bool exceeds_cache(const backend::Launch& launch) {
+  const uint64_t cache = std::clamp<uint64_t>(host_resources().cache, 8 << 20, 32 << 20);
+  return launch.largest_buffer > cache && volume(launch.range.global) * sizeof(cl_float4) > static_cast<double>(cache);
+}
+
 // The largest divisor up to `limit`. One that fills whole vectors is better than a larger one that does not.
 uint32_t best_divisor(uint64_t extent, uint32_t limit) {
   for (const uint32_t step : {preferred_row, 1U}) {
@@ -163,7 +171,7 @@ class CompiledKernel final : public Kernel {
     const uint32_t rows = range.global[1] % preferred_rows == 0 && budget > preferred_row ? preferred_rows : 1;
     backend::LocalSize local{best_divisor(range.global[0], budget / rows), rows, 1};
     // A prime extent has no good divisor, and a whole row is then better than single work-items.
-    if (local[0] < 8 && range.global[0] <= max_group_size / rows) local[0] = range.global[0];
+    if (local[0] < shortest_useful_row && range.global[0] <= max_group_size / rows) local[0] = range.global[0];
     if (local[0] >= preferred_row) return local;
     local[1] = best_divisor(range.global[1], budget / local[0]);
     local[2] = best_divisor(range.global[2], budget / local[0] / local[1]);
@@ -174,7 +182,8 @@ class CompiledKernel final : public Kernel {
     if (info_.ignores_groups) regroup(launch.range);
     const Assumptions wanted{.local_size = launch.range.is_uniform() ? launch.range.local : backend::LocalSize{},
                              .simple_range = is_simple(launch.range),
-                             .small_buffers = launch.largest_buffer <= compiler::small_buffer_limit};
+                             .small_buffers = launch.largest_buffer <= compiler::small_buffer_limit,
+                             .exceeds_cache = exceeds_cache(launch)};
     const Variant* variant = find(wanted);
     if (variant == nullptr) {
       TRY(variant, find_or_generate(wanted));
@@ -217,7 +226,10 @@ class CompiledKernel final : public Kernel {
   void regroup(backend::Range& range) const {
     if (volume(range.global) < preferred_row * groups_per_thread * host_resources().threads) return;
     const backend::LocalSize own = choose_local_size(range, 0);
-    if (own[0] >= range.local[0] && volume(own) >= volume(range.local)) range.local = own;
+    if (own[0] > range.local[0] || (own[0] == range.local[0] && volume(own) > volume(range.local))) range.local = own;
+    // Where no useful length divides the rows, as with a prime, the last group of each is short.
+    if (range.local[0] < shortest_useful_row && range.global[0] > preferred_row)
+      range.local = {4 * preferred_row, 1, 1};
   }
 
   const Variant* find(const Assumptions& wanted) const {
@@ -237,7 +249,8 @@ class CompiledKernel final : public Kernel {
     auto variant = std::make_unique<Variant>(wanted, newest_.load());
     std::string build_log;
     Result<compiler::Code> code = compiler::generate(
-        target_, module_, {info_.name, wanted.local_size, wanted.simple_range, wanted.small_buffers}, build_log);
+        target_, module_,
+        {info_.name, wanted.local_size, wanted.simple_range, wanted.small_buffers, wanted.exceeds_cache}, build_log);
     if (!code) return fail(CL_OUT_OF_RESOURCES, "no code for '{}': {}\n{}", info_.name, code.error().reason, build_log);
     variant->code = *std::move(code);
     log(LogLevel::info, "{} for groups of {}: {}", info_.name,

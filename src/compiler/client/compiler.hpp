@@ -57,6 +57,7 @@ struct Specialization {
   bool simple_range = false;
   // CPU only: every allocation that the kernel can reach is at most small_buffer_limit bytes, so 32-bit offsets serve.
   bool small_buffers = false;
+  bool exceeds_cache = false;  // CPU only, and only a hint: what the launch writes will not stay in the cache
 
   bool operator==(const Specialization&) const = default;
 };

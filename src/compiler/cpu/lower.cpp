@@ -81,7 +81,7 @@ void lower_local_atomics(Function& function) {
 void relax_buffer_alignment(llvm::Module& module) {
   for (Function& function : module) {
     for (Instruction& access : instructions(function)) {
-      if (isa<LoadInst, StoreInst>(access) && !access.isAtomic()) {
+      if (isa<LoadInst, StoreInst>(access) && !access.isAtomic() && !access.hasMetadata(LLVMContext::MD_nontemporal)) {
         setLoadStoreAlignment(&access, std::min(getLoadStoreAlignment(&access), Align(8)));
       } else if (auto* block = dyn_cast<MemIntrinsic>(&access)) {
         for (const Use& argument : block->args()) block->removeParamAttr(argument.getOperandNo(), Attribute::Alignment);
@@ -124,8 +124,8 @@ std::optional<std::string> reason_not_to_try(const GroupFunction& group) {
   return std::nullopt;
 }
 
-Tile vectorize(const GroupFunction& group, const Machine& machine, unsigned most_lanes, bool small_buffers,
-               std::string& note) {
+Tile vectorize(const GroupFunction& group, const Machine& machine, unsigned most_lanes,
+               const Specialization& specialization, std::string& note) {
   constexpr Tile trial{.lanes = 2};
   Function& function = *group.function;
   const unsigned lane_loops = outline_lane_loops(group, trial);
@@ -133,9 +133,10 @@ Tile vectorize(const GroupFunction& group, const Machine& machine, unsigned most
     drop_hints(function);
     normalize_flow(function, machine);
   }
-  narrow_addresses(group, trial, small_buffers);
+  if (specialization.exceeds_cache) mark_streaming_stores(function);
+  narrow_addresses(group, trial, specialization.small_buffers);
   const Tile tile = choose_tile(group, machine, most_lanes);
-  narrow_addresses(group, tile, small_buffers);
+  narrow_addresses(group, tile, specialization.small_buffers);
   if (mark_walking_loops(group, tile)) {
     machine.run_passes(function, "loop-unroll<O2;runtime>,simplifycfg,early-cse");
     normalize_flow(function, machine);
@@ -209,7 +210,7 @@ Result<Code> lower(llvm::Module& module, const KernelInfo& kernel, const Target&
     if (has_barrier(function)) normalize_flow(function, *machine);
     code.note = fmt::format("not vectorized: {}", *reason);
   } else {
-    tile = vectorize(group, *machine, most_lanes, specialization.small_buffers, code.note);
+    tile = vectorize(group, *machine, most_lanes, specialization, code.note);
   }
 
   lower_local_atomics(function);

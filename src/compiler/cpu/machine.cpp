@@ -3,6 +3,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -168,6 +169,13 @@ void Machine::run_passes(Function& function, std::string_view pipeline) const {
 }
 
 void Machine::finish(Function& function, unsigned lanes) const {
+  const auto streams = [](const Instruction& step) { return step.hasMetadata(LLVMContext::MD_nontemporal); };
+  if (any_of(instructions(function), streams)) {
+    for (BasicBlock& block : function) {
+      if (!isa<ReturnInst>(block.getTerminator())) continue;
+      IRBuilder<>(block.getTerminator()).CreateIntrinsic(Intrinsic::x86_sse_sfence, {});
+    }
+  }
   if (level_ >= 4 || lanes < 2) return;
   const auto lanes_of = [&](unsigned bits) {
     return FixedVectorType::get(Type::getIntNTy(function.getContext(), bits), lanes);

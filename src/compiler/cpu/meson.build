@@ -13,6 +13,7 @@ cpu_lowering_sources = files(
   'private_arrays.cpp',
   'schedule.cpp',
   'shapes.cpp',
+  'streaming.cpp',
   'tiling.cpp',
   'widen_atomics.cpp',
   'widen_flow.cpp',

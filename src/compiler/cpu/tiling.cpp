@@ -79,6 +79,7 @@ struct Profile {
   unsigned longest_split_vector = 1;
   unsigned carried_registers = 0;  // by the loop that carries most
   bool has_divergent_loop = false;
+  bool keeps_vectors_whole = false;
 
   Profile(const Shapes& shapes, const Machine& machine, unsigned lanes) {
     for (const BasicBlock* block : shapes.schedule().order()) {
@@ -109,9 +110,27 @@ struct Profile {
     all_work += weight;
     if (isa<LoadInst>(instruction) && !shape.by_row) shared_loads += weight;
     if (!isa<BinaryOperator, IntrinsicInst>(instruction)) return;
+    keeps_vectors_whole |= instruction.getType()->isVectorTy();
     (instruction.getType()->getScalarSizeInBits() == 64 ? wide_work : narrow_work) += weight;
   }
 };
+
+// The most bits that one work-item holds at once within the block.
+uint64_t peak_live_bits(const BasicBlock& block, const Shapes& shapes) {
+  SmallPtrSet<const Value*, 32> live;
+  uint64_t bits = 0;
+  uint64_t peak = 0;
+  for (const Instruction& instruction : reverse(block)) {
+    if (isa<PHINode>(instruction)) break;
+    if (live.erase(&instruction)) bits -= instruction.getType()->getPrimitiveSizeInBits();
+    for (const Value* operand : instruction.operand_values()) {
+      if (!isa<Instruction>(operand) || !shapes.of(operand).is_varying() || !live.insert(operand).second) continue;
+      bits += operand->getType()->getPrimitiveSizeInBits();
+    }
+    peak = std::max(peak, bits);
+  }
+  return peak;
+}
 
 unsigned power_of_two_factor(unsigned size) { return 1U << std::countr_zero(size); }
 
@@ -144,7 +163,9 @@ Tile choose_dimensions(const GroupFunction& group, unsigned full_lanes) {
 unsigned pieces_in_flight(const Profile& profile, const Machine& machine) {
   unsigned pieces = profile.carried_registers == 0 || profile.has_divergent_loop ? 4 : max_pieces;
   // The elements of a source vector hide latency as pieces do.
-  if (profile.carried_registers == 0) pieces = std::max(1U, pieces / std::bit_ceil(profile.longest_split_vector));
+  if (profile.carried_registers == 0 && !profile.keeps_vectors_whole) {
+    pieces = std::max(1U, pieces / std::bit_ceil(profile.longest_split_vector));
+  }
   while (pieces > 1 && (pieces * profile.carried_registers > machine.vector_registers() * 3 / 4 ||
                         pieces * profile.varying_instructions > max_widened_instructions)) {
     pieces /= 2;
@@ -180,9 +201,13 @@ std::optional<unsigned> lanes_for_whole_vectors(const GroupFunction& group, cons
   if (group.sub_group_width != 0 || any_of(shapes.loops().getLoopsInPreorder(), is_left_apart)) return std::nullopt;
 
   // Operations that one register's worth of work-items needs in one form and not in the other.
-  double to_transpose = 0;
+  double when_split = 0;  // to transpose and to spill
   double on_elements = 0;
   std::map<uint64_t, double> work_by_size;
+  SmallPtrSet<const BasicBlock*, 8> spilling;
+  for (const BasicBlock& block : *group.function) {
+    if (peak_live_bits(block, shapes) / 32 >= machine.vector_registers()) spilling.insert(&block);
+  }
   for (const Instruction& instruction : instructions(group.function)) {
     if (!shapes.of(&instruction).is_varying() || isa<PHINode, GetElementPtrInst, BitCastInst>(instruction)) continue;
     const double weight = weight_of(instruction.getParent(), shapes.loops());
@@ -196,14 +221,14 @@ std::optional<unsigned> lanes_for_whole_vectors(const GroupFunction& group, cons
     work_by_size[bits] += weight;
     const double registers = static_cast<double>(bits) / 32;
     const bool is_shared = is_access && getLoadStoreAddressSpace(&instruction) != generic_space;
-    if (is_shared) to_transpose += weight * registers * (registers - 1);
+    if (is_shared) when_split += weight * registers * (registers - 1);
+    if (spilling.contains(instruction.getParent())) when_split += weight * registers;
   }
   if (work_by_size.empty()) return std::nullopt;
   const uint64_t usual_bits =
       std::ranges::max_element(work_by_size, {}, [](const auto& work) { return work.second; })->first;
   const unsigned lanes = std::max<uint64_t>(1, machine.vector_bits() / usual_bits);
-  return on_elements * (static_cast<double>(full_lanes) / lanes - 1) < to_transpose ? std::optional(lanes)
-                                                                                    : std::nullopt;
+  return on_elements * (static_cast<double>(full_lanes) / lanes - 1) < when_split ? std::optional(lanes) : std::nullopt;
 }
 
 Tile choose_tile(const GroupFunction& group, const Machine& machine, unsigned most_lanes) {

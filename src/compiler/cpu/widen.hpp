@@ -33,6 +33,10 @@ void merge_gathers(const GroupFunction& group, const Tile& tile);
 // Gives each private array room for the whole tile, interleaved by lane unless its address escapes.
 void spread_private_arrays(const GroupFunction& group, const Tile& tile);
 
+// Tags the stores that may bypass the cache, should they turn out to fill whole lines.
+constexpr const char* streaming_tag = "clutch.streams";
+void mark_streaming_stores(llvm::Function& function);
+
 // From here on, the local id is that of the tile's first work-item.
 void widen(const GroupFunction& group, const Tile& tile, const Machine& machine);
 

@@ -3,6 +3,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 
 #include "compiler/cpu/lanes.hpp"
+#include "compiler/cpu/widen.hpp"
 
 namespace clutch::compiler::cpu {
 
@@ -12,6 +13,8 @@ namespace {
 
 // Reading this many times the bytes needed, and shuffling, still beats a gather.
 constexpr int64_t max_span_factor = 4;
+
+constexpr uint64_t cache_line = 64;
 
 // Where the elements of a piece lie in one stretch of memory.
 struct Span {
@@ -73,10 +76,42 @@ class Access {
       store_pieces();
       return Pieces{};
     };
-    span_ || !is_usually_contiguous() ? store_all() : if_contiguous(store_all);
+    if (may_stream()) {
+      lanes_.choose(fills_aligned_pieces(), [&] { return stream_pieces(); }, store_all);
+    } else {
+      span_ || !is_usually_contiguous() ? store_all() : if_contiguous(store_all);
+    }
   }
 
  private:
+  uint64_t span_bytes() const { return uint64_t{span_->length} * element_bits() / 8; }
+
+  bool may_stream() const {
+    return instruction_.hasMetadata(streaming_tag) && span_ && !span_->has_gaps() && isPowerOf2_64(span_bytes()) &&
+           span_bytes() * lanes_.tile.columns >= cache_line;
+  }
+
+  Value* fills_aligned_pieces() {
+    Value* addresses = builder_.getInt64(0);
+    lanes_.for_each_piece(shape_, [&](unsigned piece) {
+      return addresses =
+                 builder_.CreateOr(builder_.CreatePtrToInt(span_address(piece), addresses->getType()), addresses);
+    });
+    Value* is_aligned = builder_.CreateIsNull(builder_.CreateAnd(addresses, std::min(span_bytes(), cache_line) - 1));
+    return lanes_.mask.empty() ? is_aligned : builder_.CreateLogicalAnd(lanes_.all(lanes_.mask), is_aligned);
+  }
+
+  Pieces stream_pieces() {
+    MDNode* is_set = MDNode::get(builder_.getContext(), ConstantAsMetadata::get(builder_.getInt32(1)));
+    lanes_.for_each_piece(shape_, [&](unsigned piece) {
+      StoreInst* store = builder_.CreateAlignedStore(span_->spread(builder_, stored_piece(piece)), span_address(piece),
+                                                     Align(std::min(span_bytes(), cache_line)));
+      store->setMetadata(LLVMContext::MD_nontemporal, is_set);
+      return store;
+    });
+    return {};
+  }
+
   Pieces load_pieces() {
     const auto each = [&](Value* (Access::*load_piece)(unsigned, Value*), bool masked) {
       return lanes_.for_each_piece(shape_, [&](unsigned piece) {
