@@ -6,6 +6,7 @@ cpu_lowering_sources = files(
   'link.cpp',
   'lower.cpp',
   'machine.cpp',
+  'mask_logic.cpp',
   'merge_gathers.cpp',
   'narrow_addresses.cpp',
   'pointer_tests.cpp',

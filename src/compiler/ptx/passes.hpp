@@ -14,6 +14,19 @@ void build_entries(llvm::Module& module, std::span<const KernelInfo> kernels, co
 // Inlines the calls that alone keep a private array out of registers.
 void inline_array_calls(llvm::Function& function);
 
+// Functions that disagree about denormals cannot be inlined into one another, so the library follows the kernels.
+void spread_denormal_mode(llvm::Module& module);
+
+// Unless asked to round correctly, a float division may be off by 2.5 ulp. LLVM itself handles relaxed math.
+void cheapen_divisions(llvm::Function& function);
+
+// LLVM's `fabs` and `fneg` touch only the sign bit, and it makes them of integer logic too. PTX's `abs` and `neg` may
+// give any NaN for a NaN, so they are left only to arithmetic, where they cost nothing.
+void change_signs_exactly(llvm::Function& function);
+
+// PTX has no `copysign` for halves, and LLVM would make it of `abs` and `neg`.
+void copy_half_signs_exactly(llvm::Function& function);
+
 // Marks the loads that may go through the read-only cache.
 void mark_read_only_loads(llvm::Function& entry, const KernelInfo& kernel);
 
