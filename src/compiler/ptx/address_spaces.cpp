@@ -8,6 +8,7 @@
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
 #include "compiler/ptx/passes.hpp"
+#include "compiler/type_renumbering.hpp"
 
 namespace clutch::compiler::ptx {
 namespace {
@@ -35,38 +36,9 @@ bool never_changes(const ArgumentInfo* argument) {
   return argument->kind == ArgumentKind::image || (argument->type_qualifier & CL_KERNEL_ARG_TYPE_RESTRICT) != 0;
 }
 
-class ConstantToGlobalTypes final : public llvm::ValueMapTypeRemapper {
- public:
-  llvm::Type* remapType(llvm::Type* type) override {
-    if (const auto known = types_.find(type); known != types_.end()) return known->second;
-    llvm::Type* mapped = rebuild(type);
-    types_[type] = mapped;
-    return mapped;
-  }
+unsigned global_for_constant(unsigned space) { return space == constant_space ? global_space : space; }
 
- private:
-  llvm::Type* rebuild(llvm::Type* type) {
-    if (type->isPointerTy() && type->getPointerAddressSpace() == constant_space) {
-      return llvm::PointerType::get(type->getContext(), global_space);
-    }
-    llvm::SmallVector<llvm::Type*> parts;
-    for (llvm::Type* part : type->subtypes()) parts.push_back(remapType(part));
-    if (llvm::equal(parts, type->subtypes())) return type;
-
-    if (auto* array = llvm::dyn_cast<llvm::ArrayType>(type)) {
-      return llvm::ArrayType::get(parts[0], array->getNumElements());
-    }
-    if (auto* vector = llvm::dyn_cast<llvm::VectorType>(type)) return llvm::VectorType::get(parts[0], vector);
-    if (auto* function = llvm::dyn_cast<llvm::FunctionType>(type)) {
-      return llvm::FunctionType::get(parts[0], llvm::ArrayRef(parts).drop_front(), function->isVarArg());
-    }
-    return llvm::StructType::get(type->getContext(), parts, llvm::cast<llvm::StructType>(type)->isPacked());
-  }
-
-  llvm::DenseMap<llvm::Type*, llvm::Type*> types_;
-};
-
-llvm::GlobalVariable* retyped(llvm::GlobalVariable& old, ConstantToGlobalTypes& types) {
+llvm::GlobalVariable* retyped(llvm::GlobalVariable& old, TypeRenumbering& types) {
   auto* variable = new llvm::GlobalVariable(*old.getParent(), types.remapType(old.getValueType()), old.isConstant(),
                                             old.getLinkage(), nullptr, "", &old, old.getThreadLocalMode(),
                                             types.remapType(old.getType())->getPointerAddressSpace());
@@ -75,7 +47,7 @@ llvm::GlobalVariable* retyped(llvm::GlobalVariable& old, ConstantToGlobalTypes& 
   return variable;
 }
 
-llvm::Function* retyped(llvm::Function& old, ConstantToGlobalTypes& types) {
+llvm::Function* retyped(llvm::Function& old, TypeRenumbering& types) {
   auto* type = llvm::cast<llvm::FunctionType>(types.remapType(old.getFunctionType()));
   const std::string name = old.getName().str();  // takeName would not make it an intrinsic
   old.setName("");
@@ -194,7 +166,7 @@ void mark_read_only_loads(llvm::Function& entry, const KernelInfo& kernel) {
 }
 
 void move_constants_to_global_memory(llvm::Module& module) {
-  ConstantToGlobalTypes types;
+  TypeRenumbering types(global_for_constant);
   llvm::ValueToValueMapTy replacements;
   std::vector<llvm::GlobalObject*> replaced;
   for (llvm::Function& function : module) {

@@ -10,6 +10,7 @@
 
 #include "compiler/ir.hpp"
 #include "compiler/spirv/spirv.hpp"
+#include "compiler/type_renumbering.hpp"
 
 namespace clutch::compiler::spirv {
 namespace {
@@ -32,9 +33,9 @@ std::string shared_name(const llvm::Function& function) {
   return name;
 }
 
-class Copier final : public llvm::ValueMapTypeRemapper, public llvm::ValueMaterializer {
+class Copier final : public TypeRenumbering, public llvm::ValueMaterializer {
  public:
-  explicit Copier(llvm::Module& destination) : destination_(destination) {}
+  explicit Copier(llvm::Module& destination) : TypeRenumbering(shared_space), destination_(destination) {}
 
   void copy(llvm::Module& source) {
     for (llvm::GlobalVariable& variable : source.globals()) declare(variable);
@@ -49,24 +50,6 @@ class Copier final : public llvm::ValueMapTypeRemapper, public llvm::ValueMateri
   }
 
  private:
-  llvm::Type* remapType(llvm::Type* type) override {
-    if (type->isPointerTy()) {
-      return llvm::PointerType::get(type->getContext(), shared_space(type->getPointerAddressSpace()));
-    }
-    if (const auto known = types_.find(type); known != types_.end()) return known->second;
-    llvm::SmallVector<llvm::Type*> parts;
-    for (llvm::Type* part : type->subtypes()) parts.push_back(remapType(part));
-    llvm::Type* mapped = llvm::equal(parts, type->subtypes()) ? type : with_parts(type, parts);
-    return types_[type] = mapped;
-  }
-
-  static llvm::Type* with_parts(llvm::Type* type, llvm::ArrayRef<llvm::Type*> parts) {
-    if (type->isArrayTy()) return llvm::ArrayType::get(parts[0], type->getArrayNumElements());
-    if (type->isVectorTy()) return type->getWithNewType(parts[0]);
-    if (type->isFunctionTy()) return llvm::FunctionType::get(parts[0], parts.drop_front(), type->isFunctionVarArg());
-    return llvm::StructType::get(type->getContext(), parts, llvm::cast<llvm::StructType>(type)->isPacked());
-  }
-
   // A cast between private and generic pointers has nothing left to do.
   llvm::Value* materialize(llvm::Value* value) override {
     auto* cast = llvm::dyn_cast<llvm::ConstantExpr>(value);
@@ -119,7 +102,6 @@ class Copier final : public llvm::ValueMapTypeRemapper, public llvm::ValueMateri
 
   llvm::Module& destination_;
   llvm::ValueToValueMapTy copies_;
-  llvm::DenseMap<llvm::Type*, llvm::Type*> types_;
 };
 
 // Neither back end has an exact `frem`.
