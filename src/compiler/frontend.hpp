@@ -1,4 +1,4 @@
-// Clang, as a library: from OpenCL C to IR for nvptx64, whichever device it is meant for.
+// Clang, as a library: from OpenCL C or plain C to IR for nvptx64, whichever device it is meant for.
 #pragma once
 
 #include <memory>

@@ -36,7 +36,7 @@ int spawn(int socket, int output, pid_t& process) {
   posix_spawn_file_actions_adddup2(&files, socket, helper_socket);
   posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
 
-  // In its own session it is out of reach of a Ctrl-C that the application means to survive.
+  // In its own process group it is out of reach of a Ctrl-C that the application means to survive.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t signals;

@@ -16,7 +16,7 @@ constexpr std::array math_options{"-cl-no-signed-zeros"sv, "-cl-unsafe-math-opti
 constexpr std::array compile_options{"-cl-single-precision-constant"sv, "-cl-fp32-correctly-rounded-divide-sqrt"sv,
                                      "-cl-mad-enable"sv, "-cl-uniform-work-group-size"sv, "-w"sv};
 
-// Argument names are always kept, and -cl-opt-disable is the one way to turn optimization off.
+// Argument names are always kept, and it is -cl-opt-disable, not -O0, that turns optimization off.
 constexpr std::array options_without_effect{
     "-cl-kernel-arg-info"sv, "-cl-strict-aliasing"sv, "-cl-no-subgroup-ifp"sv, "-O0"sv, "-O1"sv, "-O2"sv, "-O3"sv};
 

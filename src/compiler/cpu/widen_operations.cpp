@@ -1,4 +1,4 @@
-// Widens everything but control flow and plain loads and stores.
+// Widens what the other widen_*.cpp files leave: to vector instructions where there are any, and else lane by lane.
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>

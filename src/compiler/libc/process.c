@@ -13,7 +13,7 @@ struct clutch_mailbox* __mailbox;
 char** environ;
 int errno;
 
-// The compiler writes this for each program. It finishes the globals, runs constructors, and calls main.
+// The compiler writes this for each program. It registers destructors, runs constructors, and calls main.
 int __run_main(int argc, char** argv, char** envp);
 
 void __start(uint64_t mailbox) {
