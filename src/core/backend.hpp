@@ -8,6 +8,7 @@
 
 #include <CL/cl.h>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -30,6 +31,11 @@ class Kernel;
 using Address = uint64_t;
 using Extent = std::array<uint64_t, 3>;
 using LocalSize = std::array<uint32_t, 3>;
+
+template <class T>
+constexpr uint64_t volume(const std::array<T, 3>& size) {
+  return uint64_t{size[0]} * size[1] * size[2];
+}
 
 // ---- Memory
 
@@ -56,6 +62,14 @@ struct Place {
   Address address = 0;
   uint64_t row_pitch = 0;    // read only if the box has several rows
   uint64_t slice_pitch = 0;  // read only if it has several slices
+
+  Place moved(const Extent& by) const {
+    return {owner, address + by[0] + by[1] * row_pitch + by[2] * slice_pitch, row_pitch, slice_pitch};
+  }
+  // Whether a box of this size has no gaps.
+  bool is_dense(const Extent& size) const {
+    return (size[1] == 1 || row_pitch == size[0]) && (size[2] == 1 || slice_pitch == size[0] * size[1]);
+  }
 };
 
 // Each side is host memory, the stream's device, or a device that it can_copy_from(). They do not overlap.
@@ -63,6 +77,8 @@ struct Copy {
   Place to;
   Place from;
   Extent size;  // bytes, rows, slices; none is 0
+
+  bool is_dense() const { return to.is_dense(size) && from.is_dense(size); }
 };
 
 struct Fill {
@@ -72,7 +88,7 @@ struct Fill {
   std::array<std::byte, 128> pattern;
 };
 
-// Dimensions past `dimensions` have offset 0 and size 1. No size is 0.
+// Dimensions past `dimensions` have offset 0 and size 1. No size is 0, and there are fewer than 2^64 work-items.
 struct Range {
   uint32_t dimensions = 1;
   Extent offset{};
@@ -80,9 +96,12 @@ struct Range {
   LocalSize local{1, 1, 1};
 
   uint64_t group_count(size_t axis) const { return (global[axis] - 1) / local[axis] + 1; }
+  Extent group_counts() const { return {group_count(0), group_count(1), group_count(2)}; }
   bool is_uniform() const {
     return global[0] % local[0] == 0 && global[1] % local[1] == 0 && global[2] % local[2] == 0;
   }
+  // What compiler::Specialization::simple_range promises on every device.
+  bool is_simple() const { return offset == Extent{} && std::ranges::max(global) < uint64_t{1} << 31 && is_uniform(); }
 };
 
 struct Launch {

@@ -36,7 +36,7 @@ struct Region {
   ByteRange span(const backend::Extent& size) const {
     return {offset, offset + (size[2] - 1) * slice_pitch + (size[1] - 1) * row_pitch + size[0]};
   }
-  bool is_contiguous(const backend::Extent& size) const { return span(size).size() == size[0] * size[1] * size[2]; }
+  bool is_contiguous(const backend::Extent& size) const { return span(size).size() == backend::volume(size); }
 };
 
 // An entry of a wait list. While the event is unfinished it is also a link in the event's chain of dependents.

@@ -41,9 +41,7 @@ std::string detail_of(const backend::Launch& launch) {
                      fmt::join(std::span(range.local).first(range.dimensions), "x"));
 }
 
-std::string detail_of(const auto& transfer) {
-  return fmt::format("{} bytes", transfer.size[0] * transfer.size[1] * transfer.size[2]);
-}
+std::string detail_of(const auto& transfer) { return fmt::format("{} bytes", backend::volume(transfer.size)); }
 
 }  // namespace
 

@@ -34,8 +34,7 @@ Result<void> check_local_size(const Kernel::Instance& instance, const backend::R
       return fail(CL_INVALID_WORK_ITEM_SIZE, "local size {} in dimension {} is above {}", local[axis], axis, limit);
     }
   }
-  if (const uint64_t items = uint64_t{local[0]} * local[1] * local[2];
-      items == 0 || items > instance.limits.max_group_size) {
+  if (const uint64_t items = backend::volume(local); items == 0 || items > instance.limits.max_group_size) {
     return fail(CL_INVALID_WORK_GROUP_SIZE, "a group of {} work-items is not from 1 to {}", items,
                 instance.limits.max_group_size);
   }

@@ -22,6 +22,8 @@
 namespace clutch::cpu {
 namespace {
 
+using backend::volume;
+
 constexpr size_t max_specialized_sizes = 8;  // past this, a program that tries many sizes gets the generic code
 
 // In nanoseconds of one thread's time.
@@ -100,7 +102,7 @@ class GroupJob final : public Job {
         arguments_(launch.arguments.data()),
         launch_{.global_offset = launch.range.offset,
                 .global_size = launch.range.global,
-                .group_count = {launch.range.group_count(0), launch.range.group_count(1), launch.range.group_count(2)},
+                .group_count = launch.range.group_counts(),
                 .local_size = launch.range.local,
                 .work_dim = launch.range.dimensions,
                 .printf_buffer = reinterpret_cast<PrintfBuffer*>(launch.printf_buffer),
@@ -110,7 +112,7 @@ class GroupJob final : public Job {
     scratch_size = launch_.local_memory_size + launch_.scratch_size;
   }
 
-  uint64_t group_count() const { return launch_.group_count[0] * launch_.group_count[1] * launch_.group_count[2]; }
+  uint64_t group_count() const { return volume(launch_.group_count); }
 
   void run(uint64_t first, uint64_t count, std::byte* scratch) const override {
     entry_(arguments_, &launch_, first, count, scratch, scratch + launch_.local_memory_size);
@@ -122,19 +124,10 @@ class GroupJob final : public Job {
   CpuLaunch launch_;
 };
 
-template <class Size>
-double volume(const Size& size) {
-  return static_cast<double>(size[0]) * static_cast<double>(size[1]) * static_cast<double>(size[2]);
-}
-
-bool is_simple(const backend::Range& range) {
-  return range.offset == backend::Extent{} && std::ranges::max(range.global) < uint64_t{1} << 31 && range.is_uniform();
-}
-
 // A server's cache is shared among so many cores that no launch can count on all of it.
 bool exceeds_cache(const backend::Launch& launch) {
   const uint64_t cache = std::clamp<uint64_t>(host_resources().cache, 8 << 20, 32 << 20);
-  return launch.largest_buffer > cache && volume(launch.range.global) * sizeof(cl_float4) > static_cast<double>(cache);
+  return launch.largest_buffer > cache && volume(launch.range.global) > cache / sizeof(cl_float4);
 }
 
 // The largest divisor up to `limit`. One that fills whole vectors is better than a larger one that does not.
@@ -161,7 +154,7 @@ class CompiledKernel final : public Kernel {
 
   // Sizes are powers of four where the range allows, so that a program with many ranges needs few variants.
   backend::LocalSize choose_local_size(const backend::Range& range, uint64_t /*local_memory_size*/) const override {
-    const double items = volume(range.global);
+    const auto items = static_cast<double>(volume(range.global));
     const uint32_t threads = host_resources().threads;
     uint32_t budget = preferred_group_size;
     while (budget > preferred_row && items / budget < threads * groups_per_thread) budget /= 4;
@@ -181,7 +174,7 @@ class CompiledKernel final : public Kernel {
   Result<void> prepare(backend::Launch& launch) override {
     if (info_.ignores_groups) regroup(launch.range);
     const Assumptions wanted{.local_size = launch.range.is_uniform() ? launch.range.local : backend::LocalSize{},
-                             .simple_range = is_simple(launch.range),
+                             .simple_range = launch.range.is_simple(),
                              .small_buffers = launch.largest_buffer <= compiler::small_buffer_limit,
                              .exceeds_cache = exceeds_cache(launch)};
     const Variant* variant = find(wanted);
@@ -194,7 +187,7 @@ class CompiledKernel final : public Kernel {
 
   bool is_quick(const backend::Launch& launch) const override {
     const double cost = static_cast<Variant*>(launch.variant)->nanoseconds_per_item.load(std::memory_order_relaxed);
-    return cost >= 0 && cost * volume(launch.range.global) < worth_handing_over;
+    return cost >= 0 && cost * static_cast<double>(volume(launch.range.global)) < worth_handing_over;
   }
 
   Result<void> run(const backend::Launch& launch, Workspace& workspace) override {
@@ -202,7 +195,7 @@ class CompiledKernel final : public Kernel {
     const GroupJob job(launch, variant);
     ENSURE(workspace.scratch.reserve(job.scratch_size));
     const uint64_t groups = job.group_count();
-    const double group_size = volume(launch.range.local);
+    const auto group_size = static_cast<double>(volume(launch.range.local));
     double group_cost = variant.nanoseconds_per_item.load(std::memory_order_relaxed) * group_size;
     const auto run_groups = [&](const Sharing& sharing) {
       const OwnShare own = run_in_parallel(job, sharing, workspace.scratch.data());
@@ -224,7 +217,7 @@ class CompiledKernel final : public Kernel {
  private:
   // Groups that were sized for a GPU have short rows, which suit neither vectors nor the cache.
   void regroup(backend::Range& range) const {
-    if (volume(range.global) < preferred_row * groups_per_thread * host_resources().threads) return;
+    if (volume(range.global) < uint64_t{preferred_row} * groups_per_thread * host_resources().threads) return;
     const backend::LocalSize own = choose_local_size(range, 0);
     if (own[0] > range.local[0] || (own[0] == range.local[0] && volume(own) > volume(range.local))) range.local = own;
     // Where no useful length divides the rows, as with a prime, the last group of each is short.

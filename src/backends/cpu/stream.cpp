@@ -10,15 +10,11 @@
 namespace clutch::cpu {
 namespace {
 
+using backend::volume;
+
 constexpr uint64_t quick_bytes = 256 << 10;
 // Threads share a transfer in pieces of about this size, which is a multiple of every fill pattern.
 constexpr uint64_t piece_bytes = 256 << 10;
-
-uint64_t volume(const backend::Extent& size) { return size[0] * size[1] * size[2]; }
-
-bool is_dense(const backend::Place& place, const backend::Extent& size) {
-  return (size[1] == 1 || place.row_pitch == size[0]) && (size[2] == 1 || place.slice_pitch == size[0] * size[1]);
-}
 
 // A stretch of bytes within one row of a box.
 struct Run {
@@ -28,7 +24,7 @@ struct Run {
   uint64_t size;
 
   std::byte* in(const backend::Place& place) const {
-    return reinterpret_cast<std::byte*>(place.address + slice * place.slice_pitch + row * place.row_pitch + column);
+    return reinterpret_cast<std::byte*>(place.moved({column, row, slice}).address);
   }
 };
 
@@ -64,8 +60,7 @@ class BoxJob final : public Job {
 };
 
 void copy_box(const backend::Copy& copy, uint32_t threads) {
-  const bool dense = is_dense(copy.to, copy.size) && is_dense(copy.from, copy.size);
-  BoxJob(dense ? backend::Extent{volume(copy.size), 1, 1} : copy.size, [&](const Run& run) {
+  BoxJob(copy.is_dense() ? backend::Extent{volume(copy.size), 1, 1} : copy.size, [&](const Run& run) {
     std::memmove(run.in(copy.to), run.in(copy.from), run.size);
   }).run_on(threads);
 }
@@ -75,7 +70,7 @@ void fill_box(const backend::Fill& fill, uint32_t threads) {
   for (size_t index = 0; index < block.size(); ++index) block[index] = fill.pattern[index & (fill.pattern_size - 1)];
   const bool is_one_byte = std::ranges::equal(block.begin(), block.end() - 1, block.begin() + 1, block.end());
 
-  BoxJob(is_dense(fill.to, fill.size) ? backend::Extent{volume(fill.size), 1, 1} : fill.size, [&](const Run& run) {
+  BoxJob(fill.to.is_dense(fill.size) ? backend::Extent{volume(fill.size), 1, 1} : fill.size, [&](const Run& run) {
     std::byte* next = run.in(fill.to);
     if (is_one_byte) {
       std::memset(next, std::to_integer<int>(block[0]), run.size);

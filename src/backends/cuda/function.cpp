@@ -10,6 +10,8 @@
 namespace clutch::cuda {
 namespace {
 
+using backend::volume;
+
 // Of the block sizes that keep the most threads resident, the first here. Very large blocks leave a multiprocessor
 // idle for longer at their barriers and ends.
 constexpr std::array<uint32_t, 5> block_sizes{256, 128, 512, 64, 1024};
@@ -38,8 +40,6 @@ uint32_t best_divisor(uint64_t extent, uint32_t limit) {
   while (extent % size != 0) size -= step;
   return size;
 }
-
-uint32_t volume(const backend::LocalSize& local) { return local[0] * local[1] * local[2]; }
 
 backend::LocalSize divide(const backend::Range& range, uint32_t threads, const GpuLimits& limits) {
   const auto with_rows_up_to = [&](uint32_t width) {
@@ -99,9 +99,8 @@ backend::LocalSize Function::choose_local_size(const GpuLimits& limits, const ba
   uint32_t threads = preferred_threads;
   const uint64_t blocks = limits.shared_per_multiprocessor / (static_shared + dynamic_variables + dynamic_shared + 1);
   while (2 * threads <= max_threads && blocks * threads < resident_threads) threads *= 2;
-  const double items = static_cast<double>(range.global[0]) * static_cast<double>(range.global[1]) *
-                       static_cast<double>(range.global[2]);
-  while (threads > smallest_useful_block && items < threads * limits.multiprocessors) threads /= 2;
+  const uint64_t items = volume(range.global);
+  while (threads > smallest_useful_block && items < uint64_t{threads} * limits.multiprocessors) threads /= 2;
 
   // An extent with only large divisors is better off with one of those than with a few lanes to a warp.
   const backend::LocalSize local = divide(range, threads, limits);
@@ -113,14 +112,13 @@ Result<void> Function::launch(Gpu& gpu, const backend::Launch& launch, CUstream 
   alignas(16) std::array<std::byte, large_parameter_space> parameters;
   const size_t range_offset = align_up(launch.arguments.size(), alignof(CudaLaunch));
   std::ranges::copy(launch.arguments, parameters.begin());
-  auto* described = new (&parameters[range_offset])
-      CudaLaunch{.global_offset = range.offset,
-                 .global_size = range.global,
-                 .group_count = {range.group_count(0), range.group_count(1), range.group_count(2)},
-                 .local_size = range.local,
-                 .work_dim = range.dimensions,
-                 .printf_buffer = launch.printf_buffer,
-                 .program_variables = launch.program_variables};
+  auto* described = new (&parameters[range_offset]) CudaLaunch{.global_offset = range.offset,
+                                                               .global_size = range.global,
+                                                               .group_count = range.group_counts(),
+                                                               .local_size = range.local,
+                                                               .work_dim = range.dimensions,
+                                                               .printf_buffer = launch.printf_buffer,
+                                                               .program_variables = launch.program_variables};
   void* only_parameter = parameters.data();
 
   const auto after = [&](const Span& span, size_t axis) {
@@ -143,8 +141,7 @@ Result<void> Function::launch(Gpu& gpu, const backend::Launch& launch, CUstream 
 }
 
 bool is_simple(const backend::Range& range, const GpuLimits& limits) {
-  return range.offset == backend::Extent{} && std::ranges::max(range.global) < uint64_t{1} << 31 &&
-         range.is_uniform() && range.group_count(1) <= limits.grid[1] && range.group_count(2) <= limits.grid[2];
+  return range.is_simple() && range.group_count(1) <= limits.grid[1] && range.group_count(2) <= limits.grid[2];
 }
 
 }  // namespace clutch::cuda

@@ -15,6 +15,7 @@ using backend::Copy;
 using backend::Extent;
 using backend::Fill;
 using backend::Place;
+using backend::volume;
 
 constexpr uint64_t small_upload = 32 << 10;
 constexpr uint64_t tray_size = 128 << 10;
@@ -23,40 +24,27 @@ constexpr uint64_t tray_size = 128 << 10;
 constexpr uint64_t piece_size = 1 << 20;
 constexpr size_t pieces_in_flight = 3;
 
-uint64_t volume(const Extent& size) { return size[0] * size[1] * size[2]; }
-
-bool is_dense(const Place& place, const Extent& size) {
-  return (size[1] == 1 || place.row_pitch == size[0]) && (size[2] == 1 || place.slice_pitch == size[0] * size[1]);
-}
-
-bool is_dense(const Copy& copy) { return is_dense(copy.to, copy.size) && is_dense(copy.from, copy.size); }
-
-Place moved(Place place, const Extent& by) {
-  place.address += by[0] + by[1] * place.row_pitch + by[2] * place.slice_pitch;
-  return place;
-}
-
 Place packed_at(backend::Address address, const Extent& size) { return {nullptr, address, size[0], size[0] * size[1]}; }
 
 bool is_pageable(const Place& place, const Extent& size) {
-  const backend::Address end = moved(place, {size[0], size[1] - 1, size[2] - 1}).address;
+  const backend::Address end = place.moved({size[0], size[1] - 1, size[2] - 1}).address;
   return place.owner == nullptr && !is_mapped(place.address, end - place.address);
 }
 
 // The driver does a copy between two host addresses on the calling thread, so mapped ones are left to a kernel too.
 bool needs_kernel(const Copy& copy) {
-  return !is_dense(copy) || (is_mapped(copy.to.address, 1) && is_mapped(copy.from.address, 1));
+  return !copy.is_dense() || (is_mapped(copy.to.address, 1) && is_mapped(copy.from.address, 1));
 }
 
 // The driver's own fills are promised only for device memory.
 bool needs_kernel(const Fill& fill) {
-  return fill.pattern_size > 4 || !is_dense(fill.to, fill.size) || is_mapped(fill.to.address, 1);
+  return fill.pattern_size > 4 || !fill.to.is_dense(fill.size) || is_mapped(fill.to.address, 1);
 }
 
 // Calls `visit` with each part of the copy, none larger than `capacity`, until one fails.
 template <class Visit>
 Result<void> for_each_piece(Copy copy, uint64_t capacity, Visit visit) {
-  if (is_dense(copy)) copy.size = {volume(copy.size), 1, 1};
+  if (copy.is_dense()) copy.size = {volume(copy.size), 1, 1};
   Extent step{};
   for (size_t axis = 0; axis < 3; ++axis) {
     step[axis] = std::clamp<uint64_t>(capacity, 1, copy.size[axis]);
@@ -65,7 +53,7 @@ Result<void> for_each_piece(Copy copy, uint64_t capacity, Visit visit) {
   for (Extent at{}; at[2] < copy.size[2]; at[2] += step[2]) {
     for (at[1] = 0; at[1] < copy.size[1]; at[1] += step[1]) {
       for (at[0] = 0; at[0] < copy.size[0]; at[0] += step[0]) {
-        Copy piece{moved(copy.to, at), moved(copy.from, at)};
+        Copy piece{copy.to.moved(at), copy.from.moved(at)};
         for (size_t axis = 0; axis < 3; ++axis) piece.size[axis] = std::min(step[axis], copy.size[axis] - at[axis]);
         ENSURE(visit(piece));
       }
@@ -77,8 +65,8 @@ Result<void> for_each_piece(Copy copy, uint64_t capacity, Visit visit) {
 void copy_on_host(const Copy& copy) {
   for (uint64_t z = 0; z < copy.size[2]; ++z) {
     for (uint64_t y = 0; y < copy.size[1]; ++y) {
-      std::memcpy(reinterpret_cast<void*>(moved(copy.to, {0, y, z}).address),
-                  reinterpret_cast<const void*>(moved(copy.from, {0, y, z}).address), copy.size[0]);
+      std::memcpy(reinterpret_cast<void*>(copy.to.moved({0, y, z}).address),
+                  reinterpret_cast<const void*>(copy.from.moved({0, y, z}).address), copy.size[0]);
     }
   }
 }
@@ -203,7 +191,7 @@ Result<void> Transfers::copy_in_pieces(const Copy& copy, bool uploads) {
 
 // With no pinned memory to be had, the driver stages as best it can.
 Result<void> Transfers::copy_unstaged(const Copy& copy) {
-  const uint64_t row = is_dense(copy) ? volume(copy.size) : copy.size[0];
+  const uint64_t row = copy.is_dense() ? volume(copy.size) : copy.size[0];
   const Result<void> issued = for_each_piece(copy, row, [&](const Copy& piece) { return copy_row(piece); });
   const Result<void> drained = drain();
   return issued ? drained : issued;
