@@ -22,6 +22,11 @@ Result<void> submit(Draft command, const Events& events, cl_bool blocking) {
   return {};
 }
 
+Result<void> enqueue_order(Queue& queue, cl_command_type type, const Events& events, cl_bool blocking) {
+  TRY(Draft command, draft(queue, type, events));
+  return submit(std::move(command), events, blocking);
+}
+
 Result<void> check_same_context(const Context& left, const Context& right) {
   if (&left != &right) return fail(CL_INVALID_CONTEXT, "the objects belong to different contexts");
   return {};

@@ -16,6 +16,8 @@ struct Events {
 // Checks the wait list, and starts a command that waits for it.
 Result<Draft> draft(Queue& queue, cl_command_type type, const Events& events);
 Result<void> submit(Draft command, const Events& events, cl_bool blocking = CL_FALSE);
+// A command that has no work, and only takes its place in the order.
+Result<void> enqueue_order(Queue& queue, cl_command_type type, const Events& events, cl_bool blocking = CL_FALSE);
 
 Result<void> check_same_context(const Context& left, const Context& right);
 Result<std::span<const std::byte>> fill_pattern(const void* pattern, size_t pattern_size, size_t offset, size_t size);

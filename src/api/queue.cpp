@@ -41,12 +41,6 @@ Result<cl_command_queue> create_queue(cl_context context_handle, cl_device_id de
   return make_ref<Queue>(*context, *device, flags, std::move(properties), std::move(stream))->retain();
 }
 
-Result<void> enqueue_order(cl_command_queue handle, cl_command_type type, const Events& events) {
-  TRY(Queue * queue, unwrap<Queue>(handle));
-  TRY(Draft command, draft(*queue, type, events));
-  return submit(std::move(command), events);
-}
-
 Result<std::vector<Event*>> events_of_one_context(const cl_event* list, cl_uint count) {
   TRY(const auto handles, optional_span(list, count));
   if (handles.empty()) return fail(CL_INVALID_VALUE, "the list of events is empty");
@@ -123,32 +117,42 @@ cl_int clFinish(cl_command_queue handle) {
 
 // ---- Markers and barriers
 
-cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint wait_count, const cl_event* waits, cl_event* event) {
-  return guarded([&] { return enqueue_order(queue, CL_COMMAND_MARKER, {wait_count, waits, event}); });
-}
-
-cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint wait_count, const cl_event* waits,
-                                    cl_event* event) {
-  return guarded([&] { return enqueue_order(queue, CL_COMMAND_BARRIER, {wait_count, waits, event}); });
-}
-
-cl_int clEnqueueMarker(cl_command_queue queue, cl_event* event) {
+cl_int clEnqueueMarkerWithWaitList(cl_command_queue handle, cl_uint wait_count, const cl_event* waits,
+                                   cl_event* event) {
   return guarded([&]() -> Result<void> {
-    ENSURE(unwrap<Queue>(queue));
-    ENSURE(checked_span(event, 1));
-    return enqueue_order(queue, CL_COMMAND_MARKER, {0, nullptr, event});
+    TRY(Queue * queue, unwrap<Queue>(handle));
+    return enqueue_order(*queue, CL_COMMAND_MARKER, {wait_count, waits, event});
   });
 }
 
-cl_int clEnqueueBarrier(cl_command_queue queue) {
-  return guarded([&] { return enqueue_order(queue, CL_COMMAND_BARRIER, {}); });
+cl_int clEnqueueBarrierWithWaitList(cl_command_queue handle, cl_uint wait_count, const cl_event* waits,
+                                    cl_event* event) {
+  return guarded([&]() -> Result<void> {
+    TRY(Queue * queue, unwrap<Queue>(handle));
+    return enqueue_order(*queue, CL_COMMAND_BARRIER, {wait_count, waits, event});
+  });
 }
 
-cl_int clEnqueueWaitForEvents(cl_command_queue queue, cl_uint count, const cl_event* events) {
+cl_int clEnqueueMarker(cl_command_queue handle, cl_event* event) {
   return guarded([&]() -> Result<void> {
-    ENSURE(unwrap<Queue>(queue));
+    TRY(Queue * queue, unwrap<Queue>(handle));
+    ENSURE(checked_span(event, 1));
+    return enqueue_order(*queue, CL_COMMAND_MARKER, {0, nullptr, event});
+  });
+}
+
+cl_int clEnqueueBarrier(cl_command_queue handle) {
+  return guarded([&]() -> Result<void> {
+    TRY(Queue * queue, unwrap<Queue>(handle));
+    return enqueue_order(*queue, CL_COMMAND_BARRIER, {});
+  });
+}
+
+cl_int clEnqueueWaitForEvents(cl_command_queue handle, cl_uint count, const cl_event* events) {
+  return guarded([&]() -> Result<void> {
+    TRY(Queue * queue, unwrap<Queue>(handle));
     ENSURE(events_of_one_context(events, count));
-    return enqueue_order(queue, CL_COMMAND_BARRIER, {count, events, nullptr});
+    return enqueue_order(*queue, CL_COMMAND_BARRIER, {count, events, nullptr});
   });
 }
 

@@ -46,11 +46,6 @@ Device* gpu_with_svm(const Context& context) {
   return nullptr;
 }
 
-Result<void> enqueue_order(Queue& queue, cl_command_type type, const Events& events, cl_bool blocking = CL_FALSE) {
-  TRY(Draft command, draft(queue, type, events));
-  return submit(std::move(command), events, blocking);
-}
-
 }  // namespace
 
 void* clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {

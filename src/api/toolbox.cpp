@@ -14,10 +14,7 @@ std::vector<Toolbox::Device> list_devices() {
 
 Result<compiler::Target> target_named(std::string_view name) {
   TRY(const backend::DeviceProperties properties, backend::describe_target(name));
-  compiler::Target target = properties.target;
-  for (const Feature& feature : features_of(properties.type)) target.extensions.push_back(feature.name);
-  target.extensions.insert(target.extensions.end(), properties.extensions.begin(), properties.extensions.end());
-  return target;
+  return target_of(properties);
 }
 
 }  // namespace

@@ -7,8 +7,7 @@ namespace {
 
 Result<backend::Place> locate(Command& command, const Region& region, const backend::Extent& size, Intent intent) {
   Device& device = command.queue->device();
-  const backend::Device* owner = device.domain() == host_domain ? nullptr : &device.backend();
-  backend::Place place{owner, region.offset, region.row_pitch, region.slice_pitch};
+  backend::Place place{device.memory_owner(), region.offset, region.row_pitch, region.slice_pitch};
   if (region.memory != nullptr) {
     if (intent == Intent::overwrite && !region.is_contiguous(size)) intent = Intent::modify;
     TRY(const backend::Address base, command.use(*region.memory, region.span(size), device.domain(), intent));

@@ -5,11 +5,8 @@ namespace clutch {
 Device::Device(std::unique_ptr<backend::Device> implementation, Domain domain)
     : backend_(std::move(implementation)),
       domain_(domain),
-      features_(features_of(properties().type)),
-      target_(properties().target) {
-  for (const std::string& name : properties().extensions) features_.emplace_back(name, CL_MAKE_VERSION(1, 0, 0));
-  for (const Feature& feature : features_) target_.extensions.push_back(feature.name);
-}
+      features_(features_of(properties())),
+      target_(target_of(properties())) {}
 
 Device::Device(Device& parent, cl_uint unit_count, std::vector<cl_device_partition_property> partition)
     : Device(parent.backend().partition(unit_count), parent.domain()) {

@@ -28,6 +28,8 @@ class Device : public Object<Device, _cl_device_id, CL_INVALID_DEVICE> {
   const backend::DeviceProperties& properties() const { return backend_->properties(); }
   const compiler::Target& target() const { return target_; }
   Domain domain() const { return domain_; }
+  // The owner of a backend::Place in its domain.
+  const backend::Device* memory_owner() const { return domain_ == host_domain ? nullptr : backend_.get(); }
   Device* parent() const { return parent_.get(); }
   std::span<const cl_device_partition_property> partition() const { return partition_; }
   bool can_partition() const { return properties().is_host && properties().compute_units > 1; }

@@ -75,9 +75,7 @@ constexpr std::initializer_list<Offer> offers{
     {"cl_khr_image2d_from_buffer", everywhere},
 };
 
-}  // namespace
-
-std::vector<Feature> features_of(cl_device_type type) {
+std::vector<Feature> features_of_type(cl_device_type type) {
   std::vector<Feature> features;
   for (const Offer& offer : offers) {
     if ((offer.devices & type) == 0) continue;
@@ -90,6 +88,20 @@ std::vector<Feature> features_of(cl_device_type type) {
     features.emplace_back(name, CL_MAKE_VERSION(1, 0, 0));
   }
   return features;
+}
+
+}  // namespace
+
+std::vector<Feature> features_of(const backend::DeviceProperties& device) {
+  std::vector<Feature> features = features_of_type(device.type);
+  for (const std::string& name : device.extensions) features.emplace_back(name, CL_MAKE_VERSION(1, 0, 0));
+  return features;
+}
+
+compiler::Target target_of(const backend::DeviceProperties& device) {
+  compiler::Target target = device.target;
+  for (const Feature& feature : features_of(device)) target.extensions.push_back(feature.name);
+  return target;
 }
 
 }  // namespace clutch

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "core/backend.hpp"
+
 namespace clutch {
 
 struct Feature {
@@ -15,6 +17,9 @@ struct Feature {
   bool is_extension() const { return name.starts_with("cl_"); }
 };
 
-std::vector<Feature> features_of(cl_device_type type);
+// Those of every device of its type, and then the back end's own.
+std::vector<Feature> features_of(const backend::DeviceProperties& device);
+// The back end's target, with the features that the compiler is to define.
+compiler::Target target_of(const backend::DeviceProperties& device);
 
 }  // namespace clutch

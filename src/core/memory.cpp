@@ -73,8 +73,7 @@ ImageDescriptor Memory::describe_image(backend::Address address) const {
 Result<void> Memory::initialize(const void* source, size_t row_pitch, size_t slice_pitch) {
   // The bytes go to the first device: in most contexts it is the only one, and then the host never needs a copy.
   Device& device = *context_->devices().front();
-  const bool on_host = device.domain() == host_domain;
-  backend::Copy copy{.to = {.owner = on_host ? nullptr : &device.backend()},
+  backend::Copy copy{.to = {.owner = device.memory_owner()},
                      .from = {nullptr, reinterpret_cast<backend::Address>(source), row_pitch, slice_pitch},
                      .size = {size_, 1, 1}};
   if (image) {

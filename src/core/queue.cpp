@@ -318,8 +318,7 @@ void Queue::watch(const Command& command) {
 
 void Queue::summon_if_needed() {
   if (attended_) {
-    const bool is_watched = !in_flight_.empty() && in_flight_.front().progress.serial <= watched_serial_;
-    if (can_issue() || is_watched) attendant_needed_.notify_one();
+    if (can_issue() || is_watched()) attendant_needed_.notify_one();
     return;
   }
   if (!can_issue() && in_flight_.empty()) return;
@@ -351,10 +350,9 @@ void Queue::attend() {
   // After work on a GPU it stays for one more interval, so that a loop of short launches does not wake a thread for
   // each.
   for (uint64_t serial_at_last_check = 0;;) {
-    const bool is_watched = !in_flight_.empty() && in_flight_.front().progress.serial <= watched_serial_;
-    if (can_issue() && (!is_watched || runner_.is_quick(*first_ready_))) {
+    if (can_issue() && (!is_watched() || runner_.is_quick(*first_ready_))) {
       issue_for_others(lock);
-    } else if (is_watched) {
+    } else if (is_watched()) {
       await(lock, *first_marked());
     } else if (in_flight_.empty() && serial_at_last_check == last_serial_) {
       break;

@@ -63,6 +63,7 @@ class Queue : public Object<Queue, _cl_command_queue, CL_INVALID_COMMAND_QUEUE> 
   const Command* first_marked() const;
 
   void watch(const Command& command);
+  bool is_watched() const { return !in_flight_.empty() && in_flight_.front().progress.serial <= watched_serial_; }
   void summon_if_needed();
   // Takes one step for a queue that could get no attendant.
   static void lend_a_hand(OrderLock& lock, Context& context);

@@ -2,11 +2,11 @@
 
 #include <pthread.h>
 
-#include <csignal>
 #include <cstring>
 
 #include "support/host_cpu.hpp"
 #include "support/reserve.hpp"
+#include "support/signals.hpp"
 
 namespace clutch {
 namespace {
@@ -42,14 +42,9 @@ Result<void> start_thread(const char* name, std::function<void()> body) {
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_attr_setstacksize(&attributes, stack_size);
 
-  // The new thread inherits the mask, so there is no moment at which it could take a signal.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const BlockedSignals blocked;
   pthread_t thread{};
   const int error = pthread_create(&thread, &attributes, run_thread, start.get());
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
   pthread_attr_destroy(&attributes);
 
   if (error != 0) return fail(CL_OUT_OF_HOST_MEMORY, "cannot start a thread: {}", std::strerror(error));

@@ -2,9 +2,7 @@
 #pragma once
 
 #include <dlfcn.h>
-#include <pthread.h>
 
-#include <csignal>
 #include <cstdlib>
 #include <optional>
 #include <string>
@@ -12,6 +10,7 @@
 
 #include "support/findings.hpp"
 #include "support/log.hpp"
+#include "support/signals.hpp"
 
 namespace clutch {
 
@@ -20,12 +19,8 @@ class SharedLibrary {
  public:
   explicit SharedLibrary(const std::string& name) {
     // Some libraries start threads as they load, and those must not take the application's signals.
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const BlockedSignals blocked;
     handle_ = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     if (handle_ == nullptr) problem_ = dlerror();
   }
 

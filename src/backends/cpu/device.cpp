@@ -1,9 +1,5 @@
 #include "backends/cpu/device.hpp"
 
-#include <unistd.h>
-
-#include <algorithm>
-
 #include "backends/cpu/built_ins.hpp"
 #include "backends/cpu/host.hpp"
 #include "backends/cpu/program.hpp"
@@ -104,7 +100,7 @@ std::vector<std::unique_ptr<backend::Device>> discover_devices() {
 }
 
 std::vector<backend::DeviceProperties> known_targets() {
-  backend::DeviceProperties host = discover_devices().front()->properties();
+  backend::DeviceProperties host = describe_host();
   host.name = "cpu";
   return {host};
 }

@@ -122,9 +122,7 @@ std::vector<std::unique_ptr<backend::Device>> discover_devices() {
   std::vector<std::unique_ptr<backend::Device>> devices;
   const Result<int> count = count_gpus();
   if (!count) log(LogLevel::warn, "no GPU: {}", count.error().reason);
-  record_finding({"CUDA driver", count.has_value(),
-                  count ? fmt::format("CUDA {}.{}", driver().version / 1000, driver().version % 1000 / 10)
-                        : count.error().reason});
+  record_finding({"CUDA driver", count.has_value(), count ? driver().release() : count.error().reason});
   for (int ordinal = 0; ordinal < count.value_or(0); ++ordinal) {
     if (auto device = open_gpu(ordinal)) {
       devices.push_back(*std::move(device));

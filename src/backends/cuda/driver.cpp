@@ -50,8 +50,8 @@ Result<void> load_driver() {
   if (loaded.cuDriverGetVersion != nullptr) {
     ENSURE(explain_initialization(loaded.cuDriverGetVersion(&loaded.version)));
     if (loaded.version < oldest_version) {
-      return fail(CL_DEVICE_NOT_FOUND, "the driver is for CUDA {}.{}, and Clutch needs 12.0 (driver 525) or later",
-                  loaded.version / 1000, loaded.version % 1000 / 10);
+      return fail(CL_DEVICE_NOT_FOUND, "the driver is for {}, and Clutch needs 12.0 (driver 525) or later",
+                  loaded.release());
     }
   }
   if (loaded.version >= first_version_to_list_kernels) {

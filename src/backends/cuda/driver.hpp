@@ -14,6 +14,8 @@ struct Driver {
   CLUTCH_CUDA_12_4_CALLS(CLUTCH_CUDA_POINTER)
 #undef CLUTCH_CUDA_POINTER
   int version = 0;  // 12040 for CUDA 12.4
+
+  std::string release() const { return fmt::format("CUDA {}.{}", version / 1000, version % 1000 / 10); }
 };
 
 // Opens and initializes the driver, or says why there is no usable one. It is never closed.

@@ -130,8 +130,8 @@ Result<std::unique_ptr<backend::Program>> load_precompiled(Gpu& gpu, std::string
   Result<std::unique_ptr<Module>> module = Module::load(gpu, file->image, {}, log);
   if (!module) {
     if (module.error().code != CL_BUILD_PROGRAM_FAILURE) return module.error();
-    return fail(CL_INVALID_BINARY, "this GPU is sm_{} with a driver for CUDA {}.{}, and cannot load the file: {}",
-                gpu.limits.generation, driver().version / 1000, driver().version % 1000 / 10, log);
+    return fail(CL_INVALID_BINARY, "this GPU is sm_{} with a driver for {}, and cannot load the file: {}",
+                gpu.limits.generation, driver().release(), log);
   }
   TRY(const auto signatures, file->is_ptx ? signatures_in(file->image) : signatures_from_driver(gpu, **module));
   ProgramInfo info;
