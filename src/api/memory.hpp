@@ -18,12 +18,9 @@ Result<std::vector<cl_mem_properties>> read_memory_properties(const cl_mem_prope
 
 Result<Memory*> buffer_for(const Queue& queue, cl_mem handle);
 Result<void> check_range(const Memory& buffer, size_t offset, size_t size);
-Result<void> check_host_may_read(const Memory& memory);
-Result<void> check_host_may_write(const Memory& memory);
 
 // Just past the last byte of a box. Fails if that is beyond any address.
 Result<size_t> end_of(const Region& region, const backend::Extent& size);
-Result<void> check_no_overlap(const Region& to, const Region& from, const backend::Extent& size);
 
 // These enqueue a command whose ranges have been checked.
 Result<void> enqueue_copy(Queue& queue, cl_command_type type, const Region& to, const Region& from,

@@ -3,6 +3,7 @@ backend_sources = files(
   'cpu/built_ins.cpp',
   'cpu/device.cpp',
   'cpu/host.cpp',
+  'cpu/loaded_code.cpp',
   'cpu/pool.cpp',
   'cpu/program.cpp',
   'cpu/stream.cpp',

@@ -1,17 +1,12 @@
 #include "backends/cpu/program.hpp"
 
-#include <dlfcn.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
-#include <cerrno>
-#include <cstring>
 #include <map>
 #include <mutex>
 
 #include "backends/cpu/host.hpp"
+#include "backends/cpu/loaded_code.hpp"
 #include "backends/cpu/pool.hpp"
 #include "backends/cpu/stream.hpp"
 #include "compiler/client/launch_abi.hpp"
@@ -36,44 +31,6 @@ constexpr uint32_t shortest_useful_row = 8;
 constexpr uint32_t preferred_rows = 4;
 constexpr uint32_t preferred_group_size = 1024;
 constexpr uint32_t groups_per_thread = 8;
-
-// A shared object that is loaded from memory.
-class LoadedCode {
- public:
-  LoadedCode() = default;
-  LoadedCode(const LoadedCode&) = delete;
-  LoadedCode& operator=(const LoadedCode&) = delete;
-  ~LoadedCode() {
-    if (library_ != nullptr) dlclose(library_);
-  }
-
-  Result<CpuEntry*> load(const std::string& name, std::string_view bytes) {
-    const int file = memfd_create(name.substr(0, 200).c_str(), MFD_CLOEXEC);
-    if (file < 0) return fail(CL_OUT_OF_RESOURCES, "memfd_create: {}", std::strerror(errno));
-    const bool written = write(file, bytes.data(), bytes.size()) == static_cast<ssize_t>(bytes.size());
-    if (written) library_ = dlopen(unique_path(file).c_str(), RTLD_NOW | RTLD_LOCAL);
-    close(file);
-    void* entry = library_ != nullptr ? dlsym(library_, cpu_entry_name) : nullptr;
-    if (entry != nullptr) return reinterpret_cast<CpuEntry*>(entry);
-    return fail(CL_OUT_OF_RESOURCES, "cannot load '{}': {}", name, written ? dlerror() : "no memory for its code");
-  }
-
- private:
-  // dlopen knows a library by its path, and descriptor numbers recur. Keeping each one open would let a program with
-  // many kernels run out of them, so the path spells a serial number in steps that lead nowhere. It names the process
-  // by number because a debugger opens it too.
-  static std::string unique_path(int file) {
-    static std::atomic<uint64_t> serial;
-    std::array<char, 32> process{};
-    std::string path = "/proc/";
-    path += readlink("/proc/self", process.data(), process.size() - 1) > 0 ? process.data() : "self";
-    path += "/fd/";
-    for (uint64_t bits = ++serial; bits != 0; bits /= 2) path += bits % 2 != 0 ? "./" : "/";
-    return path + std::to_string(file);
-  }
-
-  void* library_ = nullptr;
-};
 
 // A compiler::Specialization without the kernel's name, which each launch would have to copy.
 struct Assumptions {

@@ -1,0 +1,26 @@
+// A kernel's shared object, loaded from memory.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "compiler/client/launch_abi.hpp"
+#include "support/result.hpp"
+
+namespace clutch::cpu {
+
+class LoadedCode {
+ public:
+  LoadedCode() = default;
+  LoadedCode(const LoadedCode&) = delete;
+  LoadedCode& operator=(const LoadedCode&) = delete;
+  ~LoadedCode();
+
+  // Call it once. The entry is valid while this object lives.
+  Result<CpuEntry*> load(const std::string& name, std::string_view bytes);
+
+ private:
+  void* library_ = nullptr;
+};
+
+}  // namespace clutch::cpu
