@@ -113,7 +113,7 @@ struct Launch {
   uint64_t local_memory_size = 0;          // of the `local` arguments, which start at offset 0
   Address printf_buffer = 0;               // pinned; set after prepare(), if the kernel uses printf
   Address program_variables = 0;
-  bool may_wait_for_host = false;  // it was given fine-grained SVM, so it must not run inside the call that enqueues it
+  bool may_wait_for_host = false;  // it can reach SVM, so it must not run inside the call that enqueues it
   void* variant = nullptr;         // the back end's own: what Kernel::prepare() chose
 };
 

@@ -347,8 +347,7 @@ void Queue::lend_a_hand(OrderLock& lock, Context& context) {
 
 void Queue::attend() {
   OrderLock lock(context_->order_mutex);
-  // After work on a GPU it stays for one more interval, so that a loop of short launches does not wake a thread for
-  // each.
+  // After work on a GPU it stays one more interval, so that a loop of short launches does not wake a thread for each.
   for (uint64_t serial_at_last_check = 0;;) {
     if (can_issue() && (!is_watched() || runner_.is_quick(*first_ready_))) {
       issue_for_others(lock);

@@ -43,16 +43,17 @@ class Queue : public Object<Queue, _cl_command_queue, CL_INVALID_COMMAND_QUEUE> 
   friend class Event;
   using Commands = std::list<Command>;
 
-  // Takes the lock itself.
+  // These are called without Context::order_mutex.
   void poll(Event& event);
+  void attend();
+  Result<void> run_unlocked(Command& command, bool wants_marker);
 
-  // These need Context::order_mutex. Those that take the lock release it while they work or wait.
+  // These need it. Those that are given the lock release it while they work or wait.
   void admit(Command& command);
   void remove_obstacle(Command& command);
   void leave_waiting(Command& command, Commands& destination);
   bool can_issue() const { return first_ready_ != nullptr && !stream_in_use_; }
   Result<void> issue_next(OrderLock& lock);
-  Result<void> run_unlocked(Command& command, bool wants_marker);
   void issue_for_others(OrderLock& lock);
   void wait(OrderLock& lock, Event& event);
   void await(OrderLock& lock, const Command& marked);
@@ -67,7 +68,6 @@ class Queue : public Object<Queue, _cl_command_queue, CL_INVALID_COMMAND_QUEUE> 
   void summon_if_needed();
   // Takes one step for a queue that could get no attendant.
   static void lend_a_hand(OrderLock& lock, Context& context);
-  void attend();
   void check_on_device(OrderLock& lock);
 
   Ref<Context> context_;

@@ -1,4 +1,4 @@
-// All that depends on the host's instruction set. host_cpu_x86.cpp is the one implementation.
+// What depends on the host's instruction set, apart from cryptography. host_cpu_x86.cpp is the one implementation.
 #pragma once
 
 #include <cstdint>
