@@ -3,26 +3,23 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <cstdio>
 #include <cstdlib>
 #include <string>
 #include <vector>
 
 #include "support/align.hpp"
+#include "support/file.hpp"
 #include "support/split.hpp"
 
 namespace clutch::cpu {
 namespace {
 
-// The beginning of a file of /proc or /sys, or nothing.
+// The beginning of a file of /proc or /sys, or nothing. They do not tell their sizes, which read_file() needs.
 std::string read_start(const std::string& path) {
-  std::FILE* file = std::fopen(path.c_str(), "re");
-  if (file == nullptr) return {};
-  std::array<char, 2048> text;
-  const size_t size = std::fread(text.data(), 1, text.size(), file);
-  std::fclose(file);
-  return {text.data(), size};
+  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string text(16 << 10, '\0');
+  text.resize(std::max<ssize_t>(read(file.get(), text.data(), text.size()), 0));
+  return text;
 }
 
 // 0 for "max", for -1 and for no text, which all mean that there is no limit.
