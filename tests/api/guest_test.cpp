@@ -9,6 +9,7 @@
 #include <clocale>
 #include <csignal>
 #include <ctime>
+#include <filesystem>
 #include <list>
 
 #include "support/file.hpp"
@@ -247,6 +248,35 @@ TEST_F(NewProcess, LeavesNoHelperBehindWhenKilled) {
     int ended = 0;
     while (wait(nullptr) > 0) ++ended;
     EXPECT_EQ(ended, 2);
+  });
+}
+
+// PoCL brings its own LLVM into the process.
+TEST_F(NewProcess, WorksBesidePocl) {
+  if (access("/etc/OpenCL/vendors/pocl.icd", R_OK) != 0) GTEST_SKIP() << "PoCL is not installed";
+  if (dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path") != nullptr) GTEST_SKIP() << "PoCL is not instrumented";
+  expect_success([] {
+    namespace fs = std::filesystem;
+    const fs::path ours = std::getenv("OCL_ICD_VENDORS");
+    const fs::path vendors = ::testing::TempDir() + "clutch vendors " + std::to_string(getpid());
+    fs::create_directory(vendors);
+    fs::copy(ours, vendors);
+    fs::copy("/etc/OpenCL/vendors/pocl.icd", vendors);
+    setenv("OCL_ICD_VENDORS", vendors.c_str(), 1);
+    setenv("CLUTCH_CACHE_LIMIT_MB", "0", 1);
+    setenv("POCL_KERNEL_CACHE", "0", 1);
+    std::array<cl_platform_id, 2> platforms{};
+    cl_uint count = 0;
+    check(clGetPlatformIDs(platforms.size(), platforms.data(), &count));
+    fs::remove_all(vendors);
+    ASSERT_EQ(count, 2);
+
+    cl_device_id theirs = nullptr;
+    check(clGetDeviceIDs(platforms[platforms[0] == platform() ? 1 : 0], CL_DEVICE_TYPE_CPU, 1, &theirs, nullptr));
+    const Session& cpu = leaked_session(find_device(CL_DEVICE_TYPE_CPU));
+    const Session& pocl = leaked_session(theirs);
+    for (const Session* session : {&cpu, &pocl, &cpu}) count_to_one(*session);
+    EXPECT_EQ(clEnqueueFillBuffer(cpu.queue, pocl.bytes(4), "", 1, 0, 4, 0, nullptr, nullptr), CL_INVALID_MEM_OBJECT);
   });
 }
 

@@ -128,12 +128,12 @@ Tile vectorize(const GroupFunction& group, const Machine& machine, unsigned most
                const Specialization& specialization, std::string& note) {
   constexpr Tile trial{.lanes = 2};
   Function& function = *group.function;
+  if (specialization.exceeds_cache) mark_streaming_stores(function);
   const unsigned lane_loops = outline_lane_loops(group, trial);
   if (lane_loops != 0) {
     drop_hints(function);
     normalize_flow(function, machine);
   }
-  if (specialization.exceeds_cache) mark_streaming_stores(function);
   narrow_addresses(group, trial, specialization.small_buffers);
   const Tile tile = choose_tile(group, machine, most_lanes);
   narrow_addresses(group, tile, specialization.small_buffers);
