@@ -141,8 +141,7 @@ Result<size_t> items_in_group(const void* local_size, size_t bytes) {
 Result<void> query_sub_groups(const Kernel::Instance& instance, cl_kernel_sub_group_info name, size_t input_size,
                               const void* input, const InfoOut& out) {
   if (!instance.device->supports_sub_groups()) return fail(CL_INVALID_OPERATION, "the device has no sub-groups");
-  const size_t width =
-      instance.info->sub_group_size != 0 ? instance.info->sub_group_size : instance.device->properties().sub_group_size;
+  const size_t width = instance.device->properties().sub_group_size;
   const size_t max_count = divide_up(instance.limits.max_group_size, width);
   switch (name) {
     case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:

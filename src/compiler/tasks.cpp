@@ -7,7 +7,6 @@
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/Linker/Linker.h>
 
-#include "compiler/client/digest.hpp"
 #include "compiler/cpu/lower.hpp"
 #include "compiler/frontend.hpp"
 #include "compiler/passes/passes.hpp"
@@ -171,7 +170,6 @@ Result<void> make_module(const Request& request, const std::string& directory, R
   if (is_executable) trim_to_executable(*module);
   llvm::raw_string_ostream stream(result.bitcode);
   llvm::WriteBitcodeToFile(*module, stream);
-  result.digest = digest_of(result.bitcode);
   if (is_executable) {
     TRY(result.info, describe_executable(result.bitcode, request.target.kind));
   }

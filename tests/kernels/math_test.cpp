@@ -285,5 +285,24 @@ TEST_P(Math, GeometricAndCommonFunctions) {
   for (size_t i = 0; i < wanted.size(); ++i) EXPECT_FLOAT_EQ(got[i], wanted[i]) << i;
 }
 
+using RelaxedMath = DeviceTest;
+CLUTCH_ON_EACH_DEVICE(RelaxedMath);
+
+TEST_P(RelaxedMath, LogarithmsKeepToThreeUlpAwayFromOne) {
+  std::vector<float> inputs;
+  for (int step = 0; step < 4000; ++step) inputs.push_back(std::exp2(1.01F + static_cast<float>(step) / 32));
+  const Buffer out = zeros<float>(2 * inputs.size());
+  run(kernel("kernel void k(global float* x, global float2* y) { int i = get_global_id(0); y[i] = (float2)(log(x[i]), "
+             "log2(x[i])); }",
+             "-cl-fast-relaxed-math"),
+      inputs.size(), buffer(inputs), out);
+  const std::vector<float> found = read<float>(out);
+  for (size_t index = 0; index < found.size(); ++index) {
+    const double x = inputs[index / 2];
+    const double exact = index % 2 == 0 ? std::log(x) : std::log2(x);
+    ASSERT_NEAR(found[index], exact, std::ldexp(3.0, std::ilogb(exact) - 23)) << x;
+  }
+}
+
 }  // namespace
 }  // namespace clutch::test

@@ -104,9 +104,7 @@ class CompiledKernel final : public Kernel {
       : target_(target), module_(module), info_(info) {}
 
   backend::KernelLimits limits() const override {
-    return {.max_group_size = max_group_size,
-            .preferred_group_multiple = info_.sub_group_size != 0 ? info_.sub_group_size : 16,
-            .private_size = info_.private_size};
+    return {.max_group_size = max_group_size, .preferred_group_multiple = 16, .private_size = info_.private_size};
   }
 
   // Sizes are powers of four where the range allows, so that a program with many ranges needs few variants.

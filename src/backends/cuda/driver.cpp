@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <string>
 
+#include "support/signals.hpp"
+
 namespace clutch::cuda {
 namespace {
 
@@ -32,6 +34,7 @@ Result<void> explain_initialization(CUresult result) {
 const Driver& driver() { return loaded; }
 
 Result<void> load_driver() {
+  const BlockedSignals blocked;  // for the threads that NVIDIA's driver starts
   // libcuda.so, without the number, is the toolkit's stub for linking.
   void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr)

@@ -29,8 +29,7 @@ struct Target {
 struct Module {
   cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
   std::string bitcode;
-  std::string digest;  // of the bitcode, for cache keys
-  ProgramInfo info;    // of an executable
+  ProgramInfo info;  // of an executable
 };
 
 struct Header {

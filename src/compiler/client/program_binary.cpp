@@ -55,8 +55,7 @@ Result<Module> from_program_binary(const Target& target, std::string_view binary
       fields.type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
     return fail(CL_INVALID_BINARY, "the binary holds no program");
   }
-  const std::string_view bitcode = content.substr(header_size);
-  return Module{.type = fields.type, .bitcode = std::string(bitcode), .digest = digest_of(bitcode)};
+  return Module{.type = fields.type, .bitcode = std::string(content.substr(header_size))};
 }
 
 }  // namespace clutch::compiler

@@ -36,11 +36,10 @@ struct KernelInfo {
   uint32_t argument_block_alignment = 1;          // at most 128
   std::array<uint32_t, 3> required_local_size{};  // zeros if the kernel has none
 
-  // Bytes of the kernel's own `local` variables. On the CPU they come first in local memory, and `local` arguments
-  // follow; on CUDA they are static shared memory, and arguments count from the start of the dynamic block.
+  // Bytes of the kernel's own `local` variables. They lie apart from its `local` arguments: in scratch memory on the
+  // CPU, and on CUDA in static shared memory, unless they are too large for that.
   uint32_t static_local_size = 0;
   uint64_t private_size = 0;
-  uint32_t sub_group_size = 0;  // 0 if the kernel uses no sub-group function, and any width serves
   bool uses_printf = false;
   bool uses_barriers = false;
   bool ignores_groups = false;  // nothing that it does depends on how its range is cut into work-groups

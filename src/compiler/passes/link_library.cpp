@@ -138,8 +138,9 @@ class Importer final : public llvm::ValueMaterializer {
   llvm::SmallVector<std::pair<llvm::GlobalValue*, llvm::GlobalValue*>> pending_;  // the copy and its original
 };
 
-// The native forms of these stay within the bounds that the specification sets for relaxed math.
-constexpr std::array<llvm::StringRef, 7> relaxable{"sin", "cos", "exp", "exp2", "exp10", "log", "log2"};
+// The native forms of these stay within the bounds that the specification sets for relaxed math. The logarithms are
+// not among them: they must keep to 3 ulp, and PTX allows its instruction 4.
+constexpr std::array<llvm::StringRef, 5> relaxable{"sin", "cos", "exp", "exp2", "exp10"};
 
 bool native_form_will_do(llvm::StringRef name, const llvm::CallInst& call) {
   if (!call.getType()->getScalarType()->isFloatTy()) return false;
