@@ -32,8 +32,16 @@ need_packages() {
   local as_root=(env)
   ((EUID == 0)) || as_root=(sudo env)
   echo "dev: installing ${missing[*]}" >&2
-  if ! { "${as_root[@]}" apt-get update -qq &&
-    "${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"; } >&2; then
+  local apt=("${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  # Debian 12 has LLVM 22 in its security suite, which a minimal system does not list. This reads it for one call.
+  if grep -qs '^VERSION_CODENAME=bookworm' /etc/os-release &&
+    ! grep -qrsE '^[^#]*bookworm-security' /etc/apt/sources.list /etc/apt/sources.list.d; then
+    mkdir -p build
+    { cat /etc/apt/sources.list 2>/dev/null || true; } >build/sources.list
+    echo 'deb http://deb.debian.org/debian-security bookworm-security main' >>build/sources.list
+    apt+=(-o "Dir::Etc::SourceList=$PWD/build/sources.list")
+  fi
+  if ! { "${apt[@]}" update && "${apt[@]}" install -y --no-install-recommends "${missing[@]}"; } >&2; then
     echo "dev: could not install packages. As root, run: apt-get install ${missing[*]}" >&2
     exit 1
   fi

@@ -17,12 +17,14 @@ thread_local size_t allocation_count = 0;
 
 }  // namespace
 
+#if !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)
 extern "C" void* __libc_malloc(size_t size);  // NOLINT(bugprone-reserved-identifier)
 
 extern "C" [[gnu::visibility("default")]] void* malloc(size_t size) noexcept {
   allocators[allocation_count++ % allocators.size()] = __builtin_return_address(0);
   return __libc_malloc(size);
 }
+#endif
 
 namespace clutch::test {
 namespace {
@@ -57,6 +59,7 @@ TEST_F(Economy, ARepeatedLaunchIsOneCall) {
 }
 
 TEST_F(Economy, ARepeatedLaunchAllocatesNothing) {
+  if (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer)) GTEST_SKIP() << "malloc is the sanitizer's";
   open_gpu();
   const Kernel add = kernel(add_source);
   const Buffer data = buffer(counting(64));

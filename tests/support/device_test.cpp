@@ -1,7 +1,15 @@
 #include "tests/support/device_test.hpp"
 
+#include <unistd.h>
+
 #include <cstdlib>
 #include <stdexcept>
+
+static const pid_t first_process = getpid();
+
+// In a forked child, all that the parent's other threads held looks lost to the leak checker.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" int __lsan_is_turned_off() { return getpid() != first_process ? 1 : 0; }
 
 namespace clutch::test {
 

@@ -22,7 +22,10 @@ struct Window {
   bool holds(uint64_t address, uint64_t width) const {
     return address - first < size && width <= size - (address - first);
   }
-  std::byte* at(uint64_t address, unsigned lane) const { return bytes + (address - first) + lane * lane_stride; }
+  // An idle lane's address may be anything, so this is not pointer arithmetic.
+  std::byte* at(uint64_t address, unsigned lane) const {
+    return reinterpret_cast<std::byte*>(reinterpret_cast<uintptr_t>(bytes) + (address - first) + lane * lane_stride);
+  }
 };
 
 enum class Access : uint8_t { read, write, atomic };
