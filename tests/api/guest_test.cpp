@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <glob.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -302,6 +303,22 @@ TEST_F(NewProcess, WritesATraceOfEachQueue) {
     }
     EXPECT_TRUE(read_file(path).value_or("").contains(R"("name":"queue 1 on )"));
     unlink(path.c_str());
+  });
+}
+
+TEST_F(NewProcess, ATraceWithNoMoreRoomStaysWhole) {
+  expect_success([] {
+    const std::string path = ::testing::TempDir() + "clutch trace " + std::to_string(getpid());
+    setenv("CLUTCH_TRACE", path.c_str(), 1);
+    const Session& session = leaked_session(find_device(CL_DEVICE_TYPE_CPU));
+    const rlimit limit{1000, 1000};
+    setrlimit(RLIMIT_FSIZE, &limit);
+    const Buffer values = session.bytes(64);
+    for (int command = 0; command < 100; ++command) check(fill(session.queue, values, command));
+    EXPECT_EQ(session.read<int>(values)[0], 99);
+    const std::string trace = read_file(path).value_or("");
+    unlink(path.c_str());
+    EXPECT_TRUE(trace.starts_with("[\n{") && trace.ends_with("bytes\"}}\n]\n")) << trace;
   });
 }
 

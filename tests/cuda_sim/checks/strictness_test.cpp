@@ -141,6 +141,7 @@ TEST_F(Strictness, NewMemoryIsPoisonedAndOutOfTheHostsReach) {
 }
 
 TEST_F(Strictness, WorkOvertakesWhatItDoesNotWaitFor) {
+  if (__has_feature(thread_sanitizer)) GTEST_SKIP() << "this test makes a race";
   CUstream writer = nullptr, reader = nullptr;
   CUevent written = nullptr;
   CUdeviceptr address = 0;

@@ -139,6 +139,23 @@ void transfer(Warp& warp, const Instruction& instruction, Mask lanes) {
   }
 }
 
+// A word through which a kernel talks to the host or to another stream.
+template <class T, Access access>
+void transfer_in_order(Warp& warp, const Instruction& instruction, Mask lanes) {
+  Pointers memory;
+  const unsigned global = locate(warp, instruction, lanes, sizeof(T), access, memory);
+  if (access == Access::read) warp.grid->counts.global_loads += global;
+  T* values = warp.values<T>(instruction.rows[0]);
+  for_each_lane(lanes, [&](unsigned lane) {
+    const std::atomic_ref<T> word(*reinterpret_cast<T*>(memory[lane]));
+    if constexpr (access == Access::read) {
+      values[lane] = word.load(std::memory_order_acquire);
+    } else {
+      word.store(values[lane], std::memory_order_release);
+    }
+  });
+}
+
 // A kernel's parameter, at a place that the decoder has checked.
 template <class T>
 void load_parameter(Warp& warp, const Instruction& instruction, Mask lanes) {
@@ -270,7 +287,8 @@ Instruction& emit_access(Decoder& d, Handler run, const Address& address, Flow f
 template <Access access>
 void decode_transfer(Decoder& d) {
   constexpr bool loads = access == Access::read;
-  const bool polls = take_ordering(d) && loads;
+  const bool is_ordered = take_ordering(d);
+  const bool polls = is_ordered && loads;
   d.take("weak");
   const bool is_read_only = loads && d.take("nc");
   d.take_any({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
@@ -309,11 +327,11 @@ void decode_transfer(Decoder& d) {
   }
   const bool shares =
       address.space == Space::shared || address.space == Space::generic || (!loads && address.space == Space::global);
-  Instruction& instruction =
-      emit_access(d, by_width(rows[0].size, []<class T>() { return transfer<T, access>; }), address,
-                  polls    ? Flow::polls
-                  : shares ? Flow::shares_memory
-                           : Flow::plain);
+  const Handler run = is_ordered && rows.size() == 1 && (width == 4 || width == 8)
+                          ? by_size(width, []<class T>() { return transfer_in_order<T, access>; })
+                          : by_width(rows[0].size, []<class T>() { return transfer<T, access>; });
+  const Flow flow = polls ? Flow::polls : shares ? Flow::shares_memory : Flow::plain;
+  Instruction& instruction = emit_access(d, run, address, flow);
   instruction.variant = rows.size();
   std::ranges::copy(rows, instruction.rows.begin());
   for (size_t i = 0; loads && i < singles.size(); ++i) {
