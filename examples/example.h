@@ -19,7 +19,7 @@ static inline void check(cl_int status, const char* what) {
 }
 
 static inline Session open_device(cl_device_id device) {
-  Session session = {device};
+  Session session = {.device = device};
   cl_int status;
   session.context = clCreateContext(NULL, 1, &session.device, NULL, NULL, &status);
   check(status, "clCreateContext");

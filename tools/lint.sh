@@ -43,8 +43,10 @@ lint_files() {
   matching '(\.sh|^dev|^\.ci/run|/gpu-check|/register)$' "$@" | each shellcheck --external-sources || failed=1
   compiled_among "$@" | { grep -E '\.(c|cpp)$' || true; } |
     each --max-procs="$(nproc)" --max-args=1 clang-tidy-22 -p build --quiet || failed=1
+  # Open MPI's constants are casts through void*.
   # shellcheck disable=SC2046  # mpicc prints several options
   matching '^examples/mpi/.*\.c$' "$@" |
-    each -I{} clang-tidy-22 --quiet {} -- -std=c11 -Wall -Wextra -Werror $(mpicc --showme:compile) || failed=1
+    each -I{} clang-tidy-22 --quiet --checks=-bugprone-casting-through-void {} -- \
+      -std=c11 -Wall -Wextra -Werror $(mpicc --showme:compile) || failed=1
   return $failed
 }

@@ -94,7 +94,7 @@ int main(int count, char** arguments) {
     return EXIT_FAILURE;
   }
 
-  Strip strip = {open_device(device_of_this_rank()), side, side * rank / ranks};
+  Strip strip = {.session = open_device(device_of_this_rank()), .width = side, .first_row = side * rank / ranks};
   strip.rows = side * (rank + 1) / ranks - strip.first_row;
   const size_t size = (strip.rows + 2) * side * sizeof(cl_uint), first_cell = strip.first_row * side;
   strip.host = calloc(1, size);

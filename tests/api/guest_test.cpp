@@ -255,7 +255,7 @@ TEST_F(NewProcess, LeavesNoHelperBehindWhenKilled) {
 // PoCL brings its own LLVM into the process.
 TEST_F(NewProcess, WorksBesidePocl) {
   if (access("/etc/OpenCL/vendors/pocl.icd", R_OK) != 0) GTEST_SKIP() << "PoCL is not installed";
-  if (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer)) GTEST_SKIP() << "PoCL is not instrumented";
+  if (is_sanitized) GTEST_SKIP() << "PoCL is not instrumented";
   expect_success([] {
     namespace fs = std::filesystem;
     const fs::path ours = std::getenv("OCL_ICD_VENDORS");

@@ -59,7 +59,7 @@ TEST_F(Economy, ARepeatedLaunchIsOneCall) {
 }
 
 TEST_F(Economy, ARepeatedLaunchAllocatesNothing) {
-  if (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer)) GTEST_SKIP() << "malloc is the sanitizer's";
+  if (is_sanitized) GTEST_SKIP() << "malloc is the sanitizer's";
   open_gpu();
   const Kernel add = kernel(add_source);
   const Buffer data = buffer(counting(64));

@@ -289,8 +289,8 @@ using RelaxedMath = DeviceTest;
 CLUTCH_ON_EACH_DEVICE(RelaxedMath);
 
 TEST_P(RelaxedMath, LogarithmsKeepToThreeUlpAwayFromOne) {
-  std::vector<float> inputs;
-  for (int step = 0; step < 4000; ++step) inputs.push_back(std::exp2(1.01F + static_cast<float>(step) / 32));
+  std::vector<float> inputs(4000);
+  for (size_t step = 0; step < inputs.size(); ++step) inputs[step] = std::exp2(1.01F + static_cast<float>(step) / 32);
   const Buffer out = zeros<float>(2 * inputs.size());
   run(kernel("kernel void k(global float* x, global float2* y) { int i = get_global_id(0); y[i] = (float2)(log(x[i]), "
              "log2(x[i])); }",

@@ -27,6 +27,9 @@
 
 namespace clutch::test {
 
+// NOLINTNEXTLINE(misc-redundant-expression): both are 0 in an ordinary build
+constexpr bool is_sanitized = __has_feature(address_sanitizer) || __has_feature(thread_sanitizer);
+
 // Holds one reference, and converts to the handle.
 template <class Handle, cl_int (*Release)(Handle)>
 class Owned {
