@@ -167,6 +167,8 @@ class Math : public ExpressionTest {
 
   template <class T>
   void check_second_results();
+  template <class T>
+  void check_peaks();
 
   static Exact quiet(Exact value) { return std::isnan(value) ? std::copysign(NAN, value) : value; }
 };
@@ -180,6 +182,23 @@ TEST_P(Math, Exponential) { check(exponential); }
 TEST_P(Math, Powers) { check(powers); }
 TEST_P(Math, Special) { check(special); }
 TEST_P(Math, Exact) { check(exact); }
+
+template <class T>
+void Math::check_peaks() {
+  std::vector<T> x(4096);
+  for (size_t i = 0; i < x.size(); ++i) x[i] = i % 4 * pi / 2 + i / 4 * std::sqrt(FloatFormat<T>::ulp(1)) / 256;
+  const auto results = evaluate<T>({"sin(x)", "cos(x)"}, 1, x);
+  for (size_t i = 0; i < x.size(); ++i) {
+    const T peak = std::fabs(results[i % 2 == 0 ? 1 : 0][i]);
+    EXPECT_TRUE(i < 4 ? peak == 1 : peak <= 1) << type_name<T>() << " " << x[i];
+  }
+}
+
+// An error of one ulp is allowed, but here it would make sqrt(1 - y * y) a NaN.
+TEST_P(Math, SineAndCosineReachOneAndNeverPassIt) {
+  check_peaks<float>();
+  check_peaks<double>();
+}
 
 TEST_P(Math, WithAnInteger) {
   check_type<Half, int>(with_integer);

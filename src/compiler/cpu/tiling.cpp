@@ -69,6 +69,41 @@ double memory_cost(const Shapes& shapes, const Tile& tile) {
   return cost;
 }
 
+// The most bits that one work-item holds at once within the block.
+uint64_t peak_live_bits(const BasicBlock& block, const Shapes& shapes) {
+  SmallPtrSet<const Value*, 32> live;
+  uint64_t bits = 0;
+  uint64_t peak = 0;
+  for (const Instruction& instruction : reverse(block)) {
+    if (isa<PHINode>(instruction)) break;
+    if (live.erase(&instruction)) bits -= instruction.getType()->getPrimitiveSizeInBits();
+    for (const Value* operand : instruction.operand_values()) {
+      if (!isa<Instruction>(operand) || !shapes.of(operand).is_varying() || !live.insert(operand).second) continue;
+      bits += operand->getType()->getPrimitiveSizeInBits();
+    }
+    peak = std::max(peak, bits);
+  }
+  return peak;
+}
+
+// Whether a loop needs no vector register besides those that it carries.
+bool works_in_place(const Loop& loop, const Shapes& shapes) {
+  if (loop.getNumBlocks() != 1) return false;
+  uint64_t carried_bits = 0;
+  for (const Instruction& instruction : *loop.getHeader()) {
+    if (!shapes.of(&instruction).is_varying()) continue;
+    const auto is_brought_in = [&](const Value* input) {
+      return !isa<Function>(input) && (loop.isLoopInvariant(input) || !shapes.of(input).is_varying());
+    };
+    if (isa<PHINode>(instruction)) {
+      carried_bits += instruction.getType()->getPrimitiveSizeInBits();
+    } else if (any_of(instruction.operand_values(), is_brought_in)) {
+      return false;
+    }
+  }
+  return !shapes.is_left_apart(loop) && peak_live_bits(*loop.getHeader(), shapes) <= carried_bits;
+}
+
 // What one trial analysis tells about the work in a kernel.
 struct Profile {
   unsigned varying_instructions = 0;
@@ -80,6 +115,7 @@ struct Profile {
   unsigned carried_registers = 0;  // by the loop that carries most
   bool has_divergent_loop = false;
   bool keeps_vectors_whole = false;
+  bool loops_work_in_place = true;
 
   Profile(const Shapes& shapes, const Machine& machine, unsigned lanes) {
     for (const BasicBlock* block : shapes.schedule().order()) {
@@ -95,7 +131,9 @@ struct Profile {
         has_divergent_loop = true;
         carried += 2;  // a mask, and a result kept for those who have left
       }
-      if (loop->isInnermost()) carried_registers = std::max(carried_registers, carried);
+      if (!loop->isInnermost()) continue;
+      carried_registers = std::max(carried_registers, carried);
+      loops_work_in_place &= works_in_place(*loop, shapes);
     }
   }
 
@@ -114,23 +152,6 @@ struct Profile {
     (instruction.getType()->getScalarSizeInBits() == 64 ? wide_work : narrow_work) += weight;
   }
 };
-
-// The most bits that one work-item holds at once within the block.
-uint64_t peak_live_bits(const BasicBlock& block, const Shapes& shapes) {
-  SmallPtrSet<const Value*, 32> live;
-  uint64_t bits = 0;
-  uint64_t peak = 0;
-  for (const Instruction& instruction : reverse(block)) {
-    if (isa<PHINode>(instruction)) break;
-    if (live.erase(&instruction)) bits -= instruction.getType()->getPrimitiveSizeInBits();
-    for (const Value* operand : instruction.operand_values()) {
-      if (!isa<Instruction>(operand) || !shapes.of(operand).is_varying() || !live.insert(operand).second) continue;
-      bits += operand->getType()->getPrimitiveSizeInBits();
-    }
-    peak = std::max(peak, bits);
-  }
-  return peak;
-}
 
 unsigned power_of_two_factor(unsigned size) { return 1U << std::countr_zero(size); }
 
@@ -166,7 +187,8 @@ unsigned pieces_in_flight(const Profile& profile, const Machine& machine) {
   if (profile.carried_registers == 0 && !profile.keeps_vectors_whole) {
     pieces = std::max(1U, pieces / std::bit_ceil(profile.longest_split_vector));
   }
-  while (pieces > 1 && (pieces * profile.carried_registers > machine.vector_registers() * 3 / 4 ||
+  const unsigned registers = machine.vector_registers() * (profile.loops_work_in_place ? 4 : 3) / 4;
+  while (pieces > 1 && (pieces * profile.carried_registers > registers ||
                         pieces * profile.varying_instructions > max_widened_instructions)) {
     pieces /= 2;
   }

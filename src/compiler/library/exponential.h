@@ -1,4 +1,4 @@
-// Exponentials, logarithms and powers, with no branch and no table.
+// Exponentials, logarithms and powers, with no table. Only rare arguments branch.
 #pragma once
 
 #include "real.h"
@@ -48,14 +48,21 @@ BUILTIN real expm1(real x) {
 // x = (1 + fraction) 2^exponent, where 1 + fraction lies between sqrt(1/2) and sqrt(2).
 typedef struct {
   real fraction, exponent;
+  real edge;  // the logarithm where that is not finite, and otherwise -0, which changes no sum
 } Parts;
 
 static Parts parts_of(real x) {
-  const bool is_tiny = x < power_of_two(1 - EXPONENT_BIAS);
-  const PASTE(u, bits_type) bits = as_bits(is_tiny ? x * power_of_two(FRACTION_BITS) : x);
-  const int exponent = (int)((bits + as_bits(ONE) - as_bits((real)M_SQRT1_2)) >> FRACTION_BITS) - EXPONENT_BIAS;
-  return (Parts){as_real(bits - ((PASTE(u, bits_type))exponent << FRACTION_BITS)) - 1,
-                 exponent - (is_tiny ? FRACTION_BITS : 0)};
+  const real smallest = power_of_two(1 - EXPONENT_BIAS), shifter = power_of_two(FRACTION_BITS);
+  real bias = shifter + EXPONENT_BIAS, edge = -(real)0;
+  if (RARELY(as_bits(x) - as_bits(smallest) >= as_bits((real)INFINITY) - as_bits(smallest))) {
+    edge = x == 0 ? -INFINITY : x < 0 ? NAN : x < smallest ? edge : x;
+    x *= shifter;
+    bias += FRACTION_BITS;
+  }
+  const bits_type bits = as_bits(x) + (as_bits(ONE) - as_bits((real)M_SQRT1_2));
+  const bits_type fraction_bits = bits & (as_bits(smallest) - 1);
+  return (Parts){as_real(fraction_bits + as_bits((real)M_SQRT1_2)) - 1,
+                 as_real(bits >> FRACTION_BITS | as_bits(shifter)) - bias, edge};
 }
 
 static real small_log1p(real f) {
@@ -68,25 +75,20 @@ static real small_log1p(real f) {
 #endif
 }
 
-static real with_log_edges(real x, real result) {
-  const real at_edge = x == 0 ? -INFINITY : x < 0 ? NAN : x;
-  return x > 0 && x < INFINITY ? result : at_edge;
-}
-
 BUILTIN real log(real x) {
   const Parts parts = parts_of(x);
-  return with_log_edges(x, fma(parts.exponent, LN2_HIGH, fma(parts.exponent, LN2_LOW, small_log1p(parts.fraction))));
+  return fma(parts.exponent, LN2_HIGH, fma(parts.exponent, LN2_LOW, small_log1p(parts.fraction))) + parts.edge;
 }
 
 BUILTIN real log2(real x) {
   const Parts parts = parts_of(x);
-  return with_log_edges(x, fma(small_log1p(parts.fraction), (real)M_LOG2E, parts.exponent));
+  return fma(small_log1p(parts.fraction), (real)M_LOG2E, parts.exponent) + parts.edge;
 }
 
 BUILTIN real log10(real x) {
   const Parts parts = parts_of(x);
   const real rest = fma(small_log1p(parts.fraction), (real)M_LOG10E, parts.exponent * LOG10_OF_2_LOW);
-  return with_log_edges(x, fma(parts.exponent, LOG10_OF_2_HIGH, rest));
+  return fma(parts.exponent, LOG10_OF_2_HIGH, rest) + parts.edge;
 }
 
 // A power multiplies the logarithm's error by up to EXP_LIMIT, so it needs some ten bits more.
@@ -108,27 +110,38 @@ static Pair precise_log(real x) {
   const Pair doublings = exact_product(parts.exponent, LN2_HIGH);
   const Pair sum = exact_sum(doublings.high, series.high);
   const Pair result = exact_sum(sum.high, sum.low + (series.low + low) + fma(parts.exponent, LN2_LOW, doublings.low));
-  return (Pair){with_log_edges(x, result.high), result.low};
+  return (Pair){result.high + parts.edge, result.low};
 }
 
-// x is not negative. Zero to the power zero, and the like, give NaN.
-static real power(real x, Pair y) {
+// y log(x), where x is not negative. Zero to the power zero, and the like, give NaN.
+static Pair log_of_power(real x, Pair y) {
   const Pair logarithm = precise_log(x);
   const Pair product = exact_product(y.high, logarithm.high);
-  const real low = fma(y.high, logarithm.low, fma(y.low, logarithm.high, product.low));
-  const real high = limited(product.high, -EXP_LIMIT, EXP_LIMIT);
-  const Whole n = nearest_whole(high, M_LOG2E);
-  return scaled_exp(less_multiple_of_ln2(high, n) + (high == product.high ? low : 0), n.integer);
+  return (Pair){product.high, fma(y.high, logarithm.low, fma(y.low, logarithm.high, product.low))};
 }
+
+static real exp_of_pair(Pair x) {
+  const real high = limited(x.high, -EXP_LIMIT, EXP_LIMIT);
+  const Whole n = nearest_whole(high, M_LOG2E);
+  return scaled_exp(less_multiple_of_ln2(high, n) + (high == x.high ? x.low : 0), n.integer);
+}
+
+static real power(real x, Pair y) { return exp_of_pair(log_of_power(x, y)); }
 
 BUILTIN real powr(real x, real y) { return x < 0 ? NAN : power(fabs(x), (Pair){y, 0}); }
 
 BUILTIN real pow(real x, real y) {
+  const Pair logarithm = log_of_power(fabs(x), (Pair){y, -(real)0});
+  const Whole n = nearest_whole(logarithm.high, M_LOG2E);
+  const real unscaled = 1 + small_expm1(less_multiple_of_ln2(logarithm.high, n) + logarithm.low);
+  const bool is_ordinary = (x > 0) & (fabs(logarithm.high) < (EXPONENT_BIAS - 2) * LN2_HIGH);
+  if (!RARELY(!is_ordinary)) return as_real(as_bits(unscaled) + (n.low_bits << FRACTION_BITS));
+
+  const real magnitude = exp_of_pair(logarithm);
   const bool is_whole = y == rint(y);
   const bool is_odd = is_whole && (y * HALF != rint(y * HALF));
-  const real magnitude = fabs(x) == 1 && y == y ? 1 : power(fabs(x), (Pair){y, 0});
-  const real result = x < 0 && x > -INFINITY && !is_whole ? NAN : copysign(magnitude, is_odd ? x : ONE);
-  return x == 1 || y == 0 ? 1 : result;
+  const real with_sign = copysign(fabs(x) == 1 && y == y ? 1 : magnitude, is_odd ? x : ONE);
+  return x == 1 || y == 0 ? 1 : x < 0 && x > -INFINITY && !is_whole ? NAN : with_sign;
 }
 
 BUILTIN real pown(real x, int n) {

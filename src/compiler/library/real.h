@@ -1,8 +1,9 @@
 // The arithmetic that the math functions share. A file defines REAL_BITS as 32 or 64 and gets the type `real`.
 //
-// A constant X_HIGH + X_LOW carries twice the precision. Each series is a Chebyshev interpolation, highest power first:
+// A constant X_HIGH + X_LOW carries twice the precision. Each series is a near-minimax fit, highest power first:
 //   EXP_SERIES(r)    (exp(r) - 1 - r) / r^2               |r| < ln(2) / 2
 //   SIN_SERIES(r^2)  (sin(r) - r) / r^3                   |r| < pi / 4
+//   WIDE_SIN_SERIES  the same                             |r| < pi / 2 + 0.01
 //   COS_SERIES(r^2)  (cos(r) - 1) / r^2                   |r| < pi / 4
 //   ATANH_SERIES(s^2) (2 atanh(s) - 2s - 2s^3 / 3) / s^5  |s| < 3 - 2 sqrt(2)
 //   LOG_SERIES(f)    (log(1 + f) - f) / f^2               sqrt(1/2) < 1 + f < sqrt(2)
@@ -15,7 +16,7 @@
 
 #if REAL_BITS == 32
 #define real float
-#define bits_type int
+#define bits_type uint
 #define FRACTION_BITS 23
 #define EXPONENT_BIAS 127
 
@@ -31,6 +32,7 @@
 
 #define EXP_SERIES 0x1.a12264p-13f, 0x1.6d44c6p-10f, 0x1.1110e2p-7f, 0x1.5554e8p-5f, 0x1.555556p-3f, 0x1p-1f
 #define SIN_SERIES 0x1.6da7a4p-19f, -0x1.a01362p-13f, 0x1.11110ep-7f, -0x1.555556p-3f
+#define WIDE_SIN_SERIES 0x1.5da6fep-19f, -0x1.9f6f18p-13f, 0x1.110ed4p-7f, -0x1.55554cp-3f
 #define COS_SERIES 0x1.9a5072p-16f, -0x1.6c0da8p-10f, 0x1.55554cp-5f, -0x1p-1f
 #define ATANH_SERIES 0x1.d81032p-3f, 0x1.247a16p-2f, 0x1.9999a4p-2f
 #define LOG_SERIES                                                                                                    \
@@ -38,7 +40,7 @@
       0x1.555554p-2f, -0x1.fffffep-2f
 #else
 #define real double
-#define bits_type long
+#define bits_type ulong
 #define FRACTION_BITS 52
 #define EXPONENT_BIAS 1023
 
@@ -59,6 +61,9 @@
 #define SIN_SERIES                                                                              \
   -0x1.ab05530bed016p-41, 0x1.61215f52027afp-33, -0x1.ae6453ea500e6p-26, 0x1.71de3a54490a5p-19, \
       -0x1.a01a01a019874p-13, 0x1.111111111111p-7, -0x1.5555555555555p-3
+#define WIDE_SIN_SERIES                                                                                                \
+  0x1.8816dd944b703p-49, -0x1.ae428a96480ccp-41, 0x1.6123c987c82d8p-33, -0x1.ae6454c7c613ep-26, 0x1.71de3a528876ap-19, \
+      -0x1.a01a01a014a97p-13, 0x1.11111111110c6p-7, -0x1.5555555555555p-3
 #define COS_SERIES                                                                              \
   -0x1.8fe62fc7d026fp-37, 0x1.1eea5d78590eap-29, -0x1.27e4f8b9b02a2p-22, 0x1.a01a019daf354p-16, \
       -0x1.6c16c16c15bd9p-10, 0x1.555555555555p-5, -0x1p-1
@@ -69,6 +74,7 @@
 
 #define as_real(x) __builtin_astype(x, real)
 #define as_bits(x) __builtin_astype(x, bits_type)
+#define SIGN_BIT ((bits_type)1 << (REAL_BITS - 1))
 #define ONE ((real)1)
 #define HALF ((real)0.5)
 
@@ -78,14 +84,18 @@
 #define rint __builtin_elementwise_rint
 #define copysign __builtin_elementwise_copysign
 
-#define POLYNOMIAL(x, ...)                                                                \
-  ({                                                                                      \
-    const real coefficients[] = {__VA_ARGS__};                                            \
-    real sum = coefficients[0];                                                           \
-    _Pragma("unroll") for (uint i = 1; i < sizeof coefficients / sizeof(real); ++i) sum = \
-        fma(sum, x, coefficients[i]);                                                     \
-    sum;                                                                                  \
+// Horner's rule on the odd and the even powers apart, so that a processor has two chains to overlap.
+#define POLYNOMIAL(x, ...)                                                                                             \
+  ({                                                                                                                   \
+    const real coefficients[] = {__VA_ARGS__}, point = x;                                                              \
+    const uint count = sizeof coefficients / sizeof(real);                                                             \
+    real sums[] = {coefficients[0], coefficients[1]};                                                                  \
+    _Pragma("unroll") for (uint i = 2; i < count; ++i) sums[i % 2] = fma(sums[i % 2], point * point, coefficients[i]); \
+    fma(sums[count % 2], point, sums[1 - count % 2]);                                                                  \
   })
+
+// Keeps a branch, which a whole vector of work-items usually skips.
+#define RARELY(condition) __builtin_expect(condition, false)
 
 // libclc's own definition, for a function that only needs mending at its edges.
 #define FROM_LIBCLC(name) PURE BUILTIN real libclc_##name(real x);
@@ -117,7 +127,7 @@ static inline Pair exact_sum(real larger, real smaller) {
 }
 
 static inline real power_of_two(int exponent) {
-  return as_real((PASTE(u, bits_type))(exponent + EXPONENT_BIAS) << FRACTION_BITS);
+  return as_real((bits_type)(exponent + EXPONENT_BIAS) << FRACTION_BITS);
 }
 
 // Keeps a NaN.
@@ -129,11 +139,12 @@ static inline real limited(real x, real low, real high) {
 typedef struct {
   real value;
   int integer;
+  bits_type low_bits;  // the same in its lowest 22 bits, with no conversion
 } Whole;
 
 // The whole number nearest to x times scale, which must be below 2^22. A NaN gives any integer, but never a fault.
 static inline Whole nearest_whole(real x, real scale) {
   const real shifter = 3 * power_of_two(FRACTION_BITS - 1);
   const real shifted = fma(x, scale, shifter);
-  return (Whole){shifted - shifter, (uint)as_bits(shifted) - (uint)as_bits(shifter)};
+  return (Whole){shifted - shifter, (uint)as_bits(shifted) - (uint)as_bits(shifter), as_bits(shifted)};
 }

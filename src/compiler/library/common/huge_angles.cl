@@ -15,10 +15,11 @@ static ulong bits_from(uint position) {
   return two_over_pi[position / 64] << position % 64 | two_over_pi[position / 64 + 1] >> 1 >> (63 - position % 64);
 }
 
-// x is finite, and at least 2^-10 in size.
+// x is at least 2^-10.
 PURE __attribute__((cold)) double2 __clutch_reduce_huge_angle(double x) {
+  if (x == INFINITY) return (double2)(NAN, 0);
   const ulong significand = (as_ulong(x) & ULONG_MAX >> 12) | 1UL << FRACTION_BITS;
-  const int exponent = (int)(as_ulong(fabs(x)) >> FRACTION_BITS) - EXPONENT_BIAS - FRACTION_BITS;
+  const int exponent = (int)(as_ulong(x) >> FRACTION_BITS) - EXPONENT_BIAS - FRACTION_BITS;
   const uint start = exponent + 62;  // earlier bits add whole turns
 
   // Quarter turns, with the point after the first two bits of `high`.
@@ -31,5 +32,5 @@ PURE __attribute__((cold)) double2 __clutch_reduce_huge_angle(double x) {
   const double leading = fraction;
   const double trailing = (double)(fraction - convert_long_sat(leading)) + (double)(low << 2) * 0x1p-64;
   const double rest = fma(leading, HALF_PI_HIGH, fma(leading, HALF_PI_LOW, trailing * HALF_PI_HIGH)) * 0x1p-64;
-  return x < 0 ? -(double2)(rest, quarters) : (double2)(rest, quarters);
+  return (double2)(rest, quarters);
 }
