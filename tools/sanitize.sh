@@ -28,7 +28,7 @@ fuzz_parsers() {
   for name in "$@"; do
     mkdir -p "build-fuzz/corpus/$name"
     CLUTCH_FUZZ_PARSER=$name build-fuzz/tests/fuzz/fuzzer -max_total_time="$seconds" -max_len=4096 -timeout=20 \
-      -verbosity=0 -print_final_stats=1 -dict=tests/fuzz/words.dict -artifact_prefix="build-fuzz/$name-" \
-      "build-fuzz/corpus/$name" tests/data/programs
+      -verbosity=0 -print_funcs=0 -print_final_stats=1 -dict=tests/fuzz/words.dict \
+      -artifact_prefix="build-fuzz/$name-" "build-fuzz/corpus/$name" tests/data/programs
   done
 }

@@ -231,7 +231,7 @@ TEST_F(NewProcess, SurvivesTheClosingOfTheDriver) {
     const Session& session = leaked_session(find_device(CL_DEVICE_TYPE_CPU));
     count_to_one(session);
     Dl_info driver{};
-    ASSERT_NE(dladdr(clGetExtensionFunctionAddressForPlatform(platform(), "clIcdGetPlatformIDsKHR"), &driver), 0);
+    ASSERT_NE(dladdr(*reinterpret_cast<void**>(platform()), &driver), 0);  // a handle starts with the dispatch table
     void* library = dlopen(driver.dli_fname, RTLD_NOW | RTLD_NOLOAD);
     for (int reference = 0; reference < 2; ++reference) dlclose(library);  // the loader's too
     count_to_one(session);
