@@ -105,6 +105,7 @@ Result<void> start_thread(Task& task, uint64_t stack_size) {
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, stack_size + stack_for_host_calls);
   pthread_attr_setguardsize(&attributes, stack_guard);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_t thread{};
   const auto perform = [](void* work) -> void* { return (*static_cast<Task*>(work))(), nullptr; };
   if (const int error = pthread_create(&thread, &attributes, perform, &task); error != 0) {
