@@ -252,10 +252,11 @@ void Queue::finish_event(Command& command) {
   if (!command.event) return;
   const Command::Progress& progress = command.progress;
   if (progress.start && progress.end && progress.outcome == CL_COMPLETE) {
-    // The device's clock is mapped onto the host's only so well, and the times must not run backwards.
+    // The device's clock is mapped onto the host's only so well, and times must not run backwards or lie ahead.
     Event::Times& times = command.event->times_;
-    times.started = std::max(times.submitted, progress.start->time().value_or(times.started));
-    times.ended = std::max(times.started, progress.end->time().value_or(times.ended));
+    const uint64_t now = host_nanoseconds();
+    times.started = std::clamp(progress.start->time().value_or(times.started), times.submitted, now);
+    times.ended = std::clamp(progress.end->time().value_or(times.ended), times.started, now);
   }
   if (track_ != trace::off) trace_finished(track_, command);
   command.event->advance(progress.outcome);

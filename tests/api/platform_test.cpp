@@ -154,7 +154,6 @@ TEST_P(Objects, ProfilingTimesLieBetweenTwoReadingsOfTheDeviceTimer) {
   ASSERT_CL(clGetDeviceAndHostTimer(device, on_device.data(), on_host.data()));
   ASSERT_CL(fill(profiling, bytes(4096), 1, {}, event.out()));
   ASSERT_CL(clFinish(profiling));
-  std::this_thread::sleep_for(std::chrono::milliseconds(5));  // more than the error in mapping a GPU's clock
   ASSERT_CL(clGetDeviceAndHostTimer(device, &on_device[1], &on_host[1]));
   ASSERT_CL(clGetHostTimer(device, &on_host[2]));
   EXPECT_TRUE(std::ranges::is_sorted(on_host));

@@ -21,6 +21,15 @@ double heap_bytes() {
   return static_cast<double>(heap.uordblks + heap.hblkhd);
 }
 
+// The driver's threads may still be letting go of earlier work.
+double settled_heap_bytes() {
+  for (double earlier = heap_bytes();;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    const double now = heap_bytes();
+    if (std::exchange(earlier, now) - now < heap_noise_bytes / 64) return now;
+  }
+}
+
 // Of all the process's threads, so other work on the machine hardly changes it.
 double processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
@@ -32,7 +41,8 @@ class Growth : public DeviceTest {
       double seconds, bytes;
     };
     const auto cost_of = [&](size_t part) {
-      const Cost before{processor_seconds(), heap_bytes()};
+      const double bytes_before = settled_heap_bytes();
+      const Cost before{processor_seconds(), bytes_before};
       const auto start = std::chrono::steady_clock::now();
       const double peak = work(part);
       const Cost cost{processor_seconds() - before.seconds, peak - before.bytes};
@@ -76,7 +86,7 @@ TEST_P(Growth, OfBuffers) {
   expect_proportion(full_or_short(10'000, 2'000), [&](size_t count) {
     std::vector<Buffer> buffers;
     for (size_t index = 0; index < count; ++index) {
-      check(fill(queue, buffers.emplace_back(bytes(4 * (1 + index % 1024))), static_cast<int>(index)));
+      check(fill(queue, buffers.emplace_back(bytes(4 * (1 + index % 100 * 10))), static_cast<int>(index)));
     }
     for (size_t index = 0; index < count; ++index) EXPECT_EQ(read<int>(buffers[index]).back(), index);
     return heap_bytes();

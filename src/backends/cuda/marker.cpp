@@ -73,14 +73,17 @@ Result<std::shared_ptr<Marker>> EventPool::record(CUstream stream, bool timed) {
 
 Result<std::shared_ptr<const Epoch>> EventPool::epoch(uint64_t greatest_age) {
   const std::scoped_lock lock(epoch_mutex_);
-  if (epoch_ && host_nanoseconds() - last_renewal_ < greatest_age) return epoch_;
+  if (epoch_ && host_nanoseconds() - last_renewal_ < greatest_age / (epoch_->is_exact ? 1 : 100)) return epoch_;
   if (epoch_stream_ == nullptr) ENSURE(CUDA_CALL(cuStreamCreate, &epoch_stream_, CU_STREAM_NON_BLOCKING));
+  const uint64_t asked = host_nanoseconds();
   TRY(const std::shared_ptr<Marker> marker, record(epoch_stream_, true));
-  // Streams share hardware queues, so even an idle one can be held up. The old epoch then serves for longer.
-  TRY(const bool prompt, marker->poll_for(patience_for_an_epoch));
-  if (!prompt && !epoch_) ENSURE(marker->wait());
+  TRY(const bool reached, marker->poll_for(patience_for_an_epoch));
+  if (!reached && !epoch_) ENSURE(marker->wait());
   last_renewal_ = host_nanoseconds();
-  if (prompt || !epoch_) epoch_ = std::make_shared<Epoch>(marker, last_renewal_);
+  // Even an idle stream can be held up, since streams share hardware queues, and so can this thread. An old epoch then
+  // serves for longer, and a first one is soon replaced.
+  const bool is_exact = reached && last_renewal_ - asked < patience_for_an_epoch;
+  if (is_exact || !epoch_) epoch_ = std::make_shared<Epoch>(marker, last_renewal_, is_exact);
   return epoch_;
 }
 

@@ -39,7 +39,8 @@ class Marker final : public backend::Marker {
 // A marker whose time is known on both clocks.
 struct Epoch {
   std::shared_ptr<Marker> marker;
-  uint64_t host_time;
+  uint64_t host_time;  // never early
+  bool is_exact;
 };
 
 // The context must be current in each call.
