@@ -252,11 +252,13 @@ void Queue::finish_event(Command& command) {
   if (!command.event) return;
   const Command::Progress& progress = command.progress;
   if (progress.start && progress.end && progress.outcome == CL_COMPLETE) {
-    // The device's clock is mapped onto the host's only so well, and times must not run backwards or lie ahead.
+    // The device measures a duration exactly, but its clock is mapped onto the host's only so well. So the interval
+    // moves whole: out of the future, but never before its submission or the end of the command before it.
     Event::Times& times = command.event->times_;
-    const uint64_t now = host_nanoseconds();
-    times.started = std::clamp(progress.start->time().value_or(times.started), times.submitted, now);
-    times.ended = std::clamp(progress.end->time().value_or(times.ended), times.started, now);
+    const uint64_t start = progress.start->time().value_or(times.started);
+    const uint64_t duration = std::max(start, progress.end->time().value_or(times.ended)) - start;
+    times.started = std::max({std::min(start, host_nanoseconds() - duration), times.submitted, last_timed_end_});
+    times.ended = last_timed_end_ = times.started + duration;
   }
   if (track_ != trace::off) trace_finished(track_, command);
   command.event->advance(progress.outcome);

@@ -88,6 +88,7 @@ class Queue : public Object<Queue, _cl_command_queue, CL_INVALID_COMMAND_QUEUE> 
   uint64_t last_serial_ = 0;
   uint64_t watched_serial_ = 0;  // up to here, someone must hear promptly that a command is complete
   bool wants_marker_ = false;    // the next command gets one, so that those before it can retire
+  uint64_t last_timed_end_ = 0;
   std::optional<Error> untold_failure_;
 
   bool attended_ = false;
