@@ -140,6 +140,8 @@ Result<ProgramInfo> describe_executable(std::string_view executable, TargetKind 
   TRY(const ModulePointer module, prepare_for_lowering(executable, target, "", info));
   ENSURE(check_program(*module, target));
   info.jit_options = recorded_jit_options(*module);
+  // A local id that is only handed down from function to function does not tie a kernel to its groups.
+  if (target == TargetKind::cpu) run_passes(*module, "deadargelim,function(dce)");
   for (llvm::Function& function : *module) {
     if (function.getName() == variables_initializer_name) {
       info.variables_initializer = describe_kernel(function);

@@ -148,6 +148,19 @@ TEST_F(Building, KernelsAreDescribed) {
   EXPECT_EQ(kernel.arguments[5].access_qualifier, CL_KERNEL_ARG_ACCESS_WRITE_ONLY);
 }
 
+TEST_F(Building, OnlyALocalIdThatIsUsedTiesAKernelToItsGroups) {
+  target = target_for("cpu");
+  const auto ignores_groups = [&](const char* value) {
+    const std::string source = R"(
+        void store(global int* out, size_t global_id, size_t local_id) { out[global_id] = VALUE; }
+        void pass_on(global int* out, size_t local_id) { store(out, get_global_id(0), local_id); }
+        kernel void k(global int* out) { pass_on(out, get_local_id(0)); })";
+    return try_build(source, fmt::format("-DVALUE={}", value)).value().info.kernels.at(0).ignores_groups;
+  };
+  EXPECT_TRUE(ignores_groups("global_id"));
+  EXPECT_FALSE(ignores_groups("local_id"));
+}
+
 TEST_F(Building, AnyDamageToABinaryIsRefused) {
   const std::string binary = to_program_binary(target, try_build(empty_kernel).value());
   EXPECT_EQ(build(target, from_program_binary(target, binary).value(), "", log).value().info.kernels.at(0).name, "k");

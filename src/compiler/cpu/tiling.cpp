@@ -18,6 +18,7 @@ namespace {
 
 constexpr uint64_t max_private_bytes = 64 << 10;
 constexpr unsigned max_pieces = 8;
+constexpr unsigned long_chain_instructions = 128;
 constexpr unsigned max_tile_items = 64;              // one bit each, where lanes run one by one
 constexpr unsigned max_widened_instructions = 6000;  // bounds compile time, and keeps loops in the instruction cache
 
@@ -113,6 +114,7 @@ struct Profile {
   double all_work = 0;
   unsigned longest_split_vector = 1;
   unsigned carried_registers = 0;  // by the loop that carries most
+  uint64_t peak_registers = 0;
   bool has_divergent_loop = false;
   bool keeps_vectors_whole = false;
   bool loops_work_in_place = true;
@@ -120,6 +122,8 @@ struct Profile {
   Profile(const Shapes& shapes, const Machine& machine, unsigned lanes) {
     for (const BasicBlock* block : shapes.schedule().order()) {
       for (const Instruction& instruction : *block) count(instruction, shapes);
+      peak_registers =
+          std::max(peak_registers, divideCeil(peak_live_bits(*block, shapes) * lanes, machine.vector_bits()));
     }
     for (const Loop* loop : shapes.loops().getLoopsInPreorder()) {
       unsigned carried = 0;
@@ -182,7 +186,10 @@ Tile choose_dimensions(const GroupFunction& group, unsigned full_lanes) {
 }
 
 unsigned pieces_in_flight(const Profile& profile, const Machine& machine) {
-  unsigned pieces = profile.carried_registers == 0 || profile.has_divergent_loop ? 4 : max_pieces;
+  // The processor overlaps short tiles by itself, but cannot see past a long chain of arithmetic.
+  const bool is_long_chain = profile.varying_instructions >= long_chain_instructions &&
+                             profile.peak_registers * max_pieces <= machine.vector_registers();
+  unsigned pieces = (profile.carried_registers == 0 && !is_long_chain) || profile.has_divergent_loop ? 4 : max_pieces;
   // The elements of a source vector hide latency as pieces do.
   if (profile.carried_registers == 0 && !profile.keeps_vectors_whole) {
     pieces = std::max(1U, pieces / std::bit_ceil(profile.longest_split_vector));
