@@ -8,6 +8,7 @@
 
 #include <map>
 
+#include "compiler/built_in_overloads.hpp"
 #include "compiler/client/digest.hpp"
 #include "compiler/embedded.hpp"
 
@@ -70,6 +71,17 @@ class RecordingFileSystem : public llvm::vfs::ProxyFileSystem {
   };
 
   std::map<std::string, std::string> digests_;
+};
+
+class CompileAction : public clang::EmitLLVMOnlyAction {
+ public:
+  using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
+
+ protected:
+  bool BeginSourceFileAction(clang::CompilerInstance& instance) override {
+    if (instance.getLangOpts().OpenCL) keep_built_in_overloads(instance);
+    return EmitLLVMOnlyAction::BeginSourceFileAction(instance);
+  }
 };
 
 std::string prelude(const Target& target) {
@@ -186,7 +198,7 @@ std::unique_ptr<llvm::Module> compile_source(const Request& request, const std::
   instance.createDiagnostics(new clang::TextDiagnosticPrinter(log, instance.getDiagnosticOpts()));
   instance.setVerboseOutputStream(log);
 
-  clang::EmitLLVMOnlyAction action(&context);
+  CompileAction action(&context);
   if (!instance.ExecuteAction(action)) return nullptr;
   reply.dependencies = disk->dependencies();
   return action.takeModule();

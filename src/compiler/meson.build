@@ -34,7 +34,7 @@ embedded_files = custom_target(
 
 # Not position-independent, because relocating LLVM's tables would double the time that it takes to start.
 clutch_compiler = executable('clutch-compiler',
-  'frontend.cpp', 'ir.cpp', 'main.cpp', 'tasks.cpp',
+  'built_in_overloads.cpp', 'frontend.cpp', 'ir.cpp', 'main.cpp', 'tasks.cpp',
   'passes/array_loops.cpp', 'passes/atomics.cpp', 'passes/c_program.cpp', 'passes/check_program.cpp',
   'passes/conversions.cpp', 'passes/describe_kernel.cpp',
   'passes/link_library.cpp', 'passes/printf.cpp', 'passes/program_variables.cpp',

@@ -278,5 +278,25 @@ TEST_P(Language, InlinePtxRunsOnTheGpuAndIsAnErrorOnTheCpu) {
   EXPECT_EQ(read<int>(out), (Ints{0x96, 10, 51, 7}));
 }
 
+TEST_P(Language, OwnOverloadsJoinTheBuiltInOnes) {
+  const Buffer out = zeros<int>(6);
+  run(kernel(R"(typedef struct { int low, high; } Span;
+                #define OVERLOAD __attribute__((overloadable))
+                OVERLOAD Span min(Span a, Span b) { return (Span){min(a.low, b.low), min(a.high, b.high)}; }
+                OVERLOAD int min(Span a) { return min(a.low, a.high); }
+                OVERLOAD int max(Span a);
+                OVERLOAD uint popcount(uint a) { return 100 + popcount((ulong)a); }
+                kernel void run(global int* out) {
+                  Span least = min((Span){3, 9}, (Span){5, 7});
+                  out[0] = least.high, out[1] = min(least), out[2] = max(2.0f, 4.0f), out[3] = max(least);
+                  out[4] = popcount(7U);
+                  int min = 6;
+                  out[5] = min;
+                }
+                OVERLOAD int max(Span a) { return max(a.low, a.high); })"),
+      1, out);
+  EXPECT_EQ(read<int>(out), (std::vector{7, 3, 4, 7, 103, 6}));
+}
+
 }  // namespace
 }  // namespace clutch::test

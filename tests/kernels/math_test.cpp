@@ -186,7 +186,10 @@ TEST_P(Math, Exact) { check(exact); }
 template <class T>
 void Math::check_peaks() {
   std::vector<T> x(4096);
-  for (size_t i = 0; i < x.size(); ++i) x[i] = i % 4 * pi / 2 + i / 4 * std::sqrt(FloatFormat<T>::ulp(1)) / 256;
+  for (size_t i = 0; i < x.size(); ++i) {
+    const size_t quadrant = i % 4, steps = i / 4;
+    x[i] = quadrant * pi / 2 + steps * std::sqrt(FloatFormat<T>::ulp(1)) / 256;
+  }
   const auto results = evaluate<T>({"sin(x)", "cos(x)"}, 1, x);
   for (size_t i = 0; i < x.size(); ++i) {
     const T peak = std::fabs(results[i % 2 == 0 ? 1 : 0][i]);
