@@ -16,7 +16,7 @@ import outcomes
 import processes
 from outcomes import Outcome, Outcomes
 
-PACKAGES = "python3-pyopencl python-pyopencl-doc python3-pytest python3-mako clblast-tests hashcat clpeak"
+PACKAGES = "python3-pyopencl python-pyopencl-doc python3-pytest python3-mako python3-scipy clblast-tests hashcat clpeak"
 PYOPENCL_TESTS = Path("/usr/share/doc/python-pyopencl-doc/examples")
 CLBLAST_TESTS = Path("/usr/bin")
 
