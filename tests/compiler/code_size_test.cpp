@@ -1,4 +1,4 @@
-// Small kernels that could widen into so much CPU code that their first launch would wait seconds for it.
+// Small kernels that could widen into so much CPU code that it would be slow to compile or to decode.
 
 #include <algorithm>
 
@@ -9,9 +9,9 @@ namespace {
 
 class CodeSize : public Workspace {
  protected:
-  // In lines of assembly, for the widest vectors.
-  size_t size_of(const std::string& source) {
-    target = target_for("x86-64-v4");
+  // In lines of assembly; by default for the widest vectors.
+  size_t size_of(const std::string& source, const char* processor = "x86-64-v4") {
+    target = target_for(processor);
     const Specialization launch{.kernel = "k", .local_size = {256, 1, 1}, .simple_range = true, .small_buffers = true};
     const Result<Module> module = try_build(source);
     const Result<Code> code = module ? generate(target, *module, launch, log, Output::assembly) : module.error();
@@ -32,6 +32,18 @@ TEST_F(CodeSize, WideVectorsAreNotMultipliedByLanes) {
         to[get_global_id(0)] = convert_float16_rtz(from[get_global_id(0)]);
       })"),
             3000);
+}
+
+// Without AVX-512 each round takes eight instructions, so one vector's rounds are all that stay decoded.
+TEST_F(CodeSize, ALongChainOfRotationsIsNotRepeatedForMoreVectors) {
+  EXPECT_LT(size_of(R"(kernel void k(global uint* state) {
+        uint a = state[get_global_id(0)], b = a + 1;
+        #pragma unroll
+        for (int round = 0; round < 150; ++round) a += rotate(b, 5u), b ^= rotate(a, 11u);
+        state[get_global_id(0)] = b;
+      })",
+                    "x86-64-v3"),
+            2000);
 }
 
 }  // namespace

@@ -25,6 +25,9 @@ class Machine {
   unsigned vector_bits() const;
   unsigned vector_registers() const { return level_ >= 4 ? 32 : 16; }
   bool has_mask_registers() const { return level_ >= 4; }
+  bool has_vector_rotate() const { return level_ >= 4; }
+  // How many a thread can expect the processor to keep decoded. A longer loop waits for the decoders.
+  unsigned decoded_instructions() const { return level_ >= 4 ? 6000 : 2000; }
   bool has_masked_access(unsigned element_bits) const;
   bool has_gather(unsigned element_bits) const;
 

@@ -20,7 +20,7 @@ constexpr uint64_t max_private_bytes = 64 << 10;
 constexpr unsigned max_pieces = 8;
 constexpr unsigned long_chain_instructions = 128;
 constexpr unsigned max_tile_items = 64;              // one bit each, where lanes run one by one
-constexpr unsigned max_widened_instructions = 6000;  // bounds compile time, and keeps loops in the instruction cache
+constexpr unsigned max_widened_instructions = 6000;  // bounds compile time
 
 // Work-items in step cannot wait for one another. A loop that retries a compare-and-swap with a fresh value does not
 // wait: one of them succeeds in every round.
@@ -87,6 +87,18 @@ uint64_t peak_live_bits(const BasicBlock& block, const Shapes& shapes) {
   return peak;
 }
 
+// About how many machine instructions one piece needs for the block.
+unsigned widened_length(const BasicBlock& block, const Shapes& shapes, const Machine& machine) {
+  unsigned length = 0;
+  for (const Instruction& instruction : block) {
+    if (!shapes.of(&instruction).is_varying()) continue;
+    const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+    const bool rotates = call && is_contained({Intrinsic::fshl, Intrinsic::fshr}, call->getIntrinsicID());
+    length += rotates && !machine.has_vector_rotate() ? 3 : 1;
+  }
+  return length;
+}
+
 // Whether a loop needs no vector register besides those that it carries.
 bool works_in_place(const Loop& loop, const Shapes& shapes) {
   if (loop.getNumBlocks() != 1) return false;
@@ -108,6 +120,7 @@ bool works_in_place(const Loop& loop, const Shapes& shapes) {
 // What one trial analysis tells about the work in a kernel.
 struct Profile {
   unsigned varying_instructions = 0;
+  unsigned longest_block = 0;
   double narrow_work = 0;
   double wide_work = 0;     // on 64-bit values
   double shared_loads = 0;  // of vectors that all rows have in common
@@ -122,6 +135,7 @@ struct Profile {
   Profile(const Shapes& shapes, const Machine& machine, unsigned lanes) {
     for (const BasicBlock* block : shapes.schedule().order()) {
       for (const Instruction& instruction : *block) count(instruction, shapes);
+      longest_block = std::max(longest_block, widened_length(*block, shapes, machine));
       peak_registers =
           std::max(peak_registers, divideCeil(peak_live_bits(*block, shapes) * lanes, machine.vector_bits()));
     }
@@ -196,6 +210,7 @@ unsigned pieces_in_flight(const Profile& profile, const Machine& machine) {
   }
   const unsigned registers = machine.vector_registers() * (profile.loops_work_in_place ? 4 : 3) / 4;
   while (pieces > 1 && (pieces * profile.carried_registers > registers ||
+                        pieces * profile.longest_block > machine.decoded_instructions() ||
                         pieces * profile.varying_instructions > max_widened_instructions)) {
     pieces /= 2;
   }
