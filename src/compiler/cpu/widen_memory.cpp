@@ -120,10 +120,13 @@ class Access {
     };
     const auto load_piece = span_ ? &Access::load_span : &Access::gather;
     if (lanes_.mask.empty() || (span_ && is_own_private_memory())) return each(load_piece, false);
-    const bool masks_are_free = span_ ? lanes_.machine.has_masked_access(element_bits()) : uses_hardware_gather();
-    if (masks_are_free) return each(load_piece, true);
-    if (!span_) return each(&Access::gather, true);
-    return lanes_.choose(lanes_.all(lanes_.mask), [&] { return each(load_piece, false); }, [&] { return by_lanes(); });
+    if (!span_) return each(load_piece, true);
+    const bool can_mask = lanes_.machine.has_masked_access(element_bits());
+    if (can_mask && lanes_.machine.has_mask_registers()) return each(load_piece, true);
+    // Most masks are full, and Zen 3 streams memory three times as slowly through AVX2's masked loads.
+    return lanes_.choose(
+        lanes_.all(lanes_.mask), [&] { return each(load_piece, false); },
+        [&] { return can_mask ? each(load_piece, true) : by_lanes(); });
   }
 
   void store_pieces() {
