@@ -46,5 +46,25 @@ TEST_F(CodeSize, ALongChainOfRotationsIsNotRepeatedForMoreVectors) {
             2000);
 }
 
+TEST_F(CodeSize, AVolatileIndexCostsNothing) {
+  const auto size_with = [&](const std::string& qualifier) {
+    return size_of("kernel void k(global float2* to, global float2* from) { " + qualifier +
+                   " int id = get_local_id(0); to[id] = from[id % 64]; }");
+  };
+  EXPECT_EQ(size_with("volatile"), size_with(""));
+}
+
+TEST_F(CodeSize, ArithmeticSpelledByElementsCostsNothing) {
+  const auto size_with = [&](const std::string& step) {
+    return size_of(R"(kernel void k(global float4* to, global float4* from, global float* factors, int count) {
+        float4 c = 0;
+        for (int i = 0; i < count; ++i) {
+          float4 a = from[i * 256 + get_global_id(0)];
+          float b = factors[i];)" +
+                   step + "} to[get_global_id(0)] = c; }");
+  };
+  EXPECT_LE(size_with("c.x += a.x * b; c.y += a.y * b; c.z += a.z * b; c.w += a.w * b;"), size_with("c += a * b;"));
+}
+
 }  // namespace
 }  // namespace clutch::compiler

@@ -104,6 +104,37 @@ TEST_P(Patterns, ScalarCodeReachesLocalAndLargePrivateMemoryFromCalls) {
   }
 }
 
+// Only `same` is one vector operation. The others differ from it in one operator, or in the order of two elements.
+TEST_P(Patterns, ArithmeticSpelledByElementsKeepsEachInItsPlace) {
+  constexpr size_t items = 24;
+  constexpr size_t rounds = 5;
+  std::vector<int> input(4 * items * rounds);
+  std::iota(input.begin(), input.end(), -100);
+  const Buffer out = zeros<int>(12 * items);
+  run(kernel(R"(kernel void run(global const int4* in, global int4* out, int rounds) {
+                  volatile int id = get_global_id(0);
+                  int4 same = 0, mixed = 0, swapped = 0;
+                  for (int k = 0; k < rounds; ++k) {
+                    int4 a = in[k * get_global_size(0) + id];
+                    same.x += a.x * k, same.y += a.y * k, same.z += a.z * k, same.w += a.w * k;
+                    mixed.x += a.x, mixed.y += a.y, mixed.z += a.z, mixed.w -= a.w;
+                    swapped.x += a.y, swapped.y += a.x, swapped.z += a.z, swapped.w += a.w;
+                  }
+                  out[3 * id] = same, out[3 * id + 1] = mixed, out[3 * id + 2] = swapped;
+                })"),
+      items, buffer(input), out, int{rounds});
+
+  std::vector<int> expected(12 * items);
+  for (size_t index = 0; index < input.size(); ++index) {
+    const size_t element = index % 4;
+    int* sums = &expected[index / 4 % items * 12];
+    sums[element] += input[index] * static_cast<int>(index / 4 / items);
+    sums[4 + element] += element == 3 ? -input[index] : input[index];
+    sums[8 + (element < 2 ? 1 - element : element)] += input[index];
+  }
+  EXPECT_EQ(read<int>(out), expected);
+}
+
 TEST_P(Patterns, DivisionByZeroDoesNotTrap) {
   const Buffer values = buffer<cl_long>({0, -1, 2, 0});
   run(kernel(

@@ -89,6 +89,8 @@ const Patterns simple_statements{
     "$v ^= $e;",
     "wide = wide * 3 + $e;",
     "quad += (uint4)($e, $e, $k, $e);",
+    "{ uint4 w = vload4(id, in); uint s = $e; quad += (uint4)(w.x * s, w.y * s, w.z * s, w.w * s); }",
+    "{ volatile uint hidden = $e; $v += in[hidden & 255]; }",
     "quad = quad.yzwx ^ vload4(id, in);",
     "quad = select(quad, quad.wzyx, quad > $e);",
     "own[$e & 7] = $e;",

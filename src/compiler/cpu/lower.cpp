@@ -108,6 +108,8 @@ unsigned prepare(const GroupFunction& group, const Machine& machine) {
   std::optional<unsigned> lanes;
   if (any_of(instructions(function), [](const Instruction& value) { return value.getType()->isVectorTy(); })) {
     machine.run_passes(function, "instcombine<no-verify-fixpoint>");
+    rejoin_vectors(function);
+    machine.run_passes(function, "adce");
     normalize_flow(function, machine);
     lanes = lanes_for_whole_vectors(group, machine);
   }

@@ -12,6 +12,7 @@ cpu_lowering_sources = files(
   'pointer_tests.cpp',
   'prepare.cpp',
   'private_arrays.cpp',
+  'rejoin_vectors.cpp',
   'schedule.cpp',
   'shapes.cpp',
   'streaming.cpp',

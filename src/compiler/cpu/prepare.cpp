@@ -40,6 +40,22 @@ void make_safe_for_host(Function& function, bool has_barriers) {
   for (Argument& parameter : function.args()) parameter.removeAttr(Attribute::NoAlias);
 }
 
+// Kernels tuned for GPUs declare an index `volatile` to save registers. Nothing else can see such a variable, and
+// here it would hide the index's stride. Reals and counters keep it: they ask for exact rounding, or for a delay.
+void reveal_volatile_indices(Function& function) {
+  for (Instruction& variable : function.getEntryBlock()) {
+    if (!isa<AllocaInst>(variable) || !cast<AllocaInst>(variable).getAllocatedType()->isIntegerTy()) continue;
+    const auto stays_private = [&](const User* user) {
+      return getLoadStorePointerOperand(user) == &variable || cast<Instruction>(user)->isLifetimeStartOrEnd();
+    };
+    if (!all_of(variable.users(), stays_private) || count_if(variable.users(), IsaPred<StoreInst>) != 1) continue;
+    for (User* user : variable.users()) {
+      if (auto* load = dyn_cast<LoadInst>(user)) load->setVolatile(false);
+      if (auto* store = dyn_cast<StoreInst>(user)) store->setVolatile(false);
+    }
+  }
+}
+
 bool is_local_address(const Value* value) {
   if (const auto* expression = dyn_cast<ConstantExpr>(value))
     return any_of(expression->operand_values(), is_local_address);
@@ -118,6 +134,7 @@ bool inline_callees(const GroupFunction& group, const Machine& machine, bool wan
 // Induction variables stay as the source has them: widening them here would hide strides.
 void simplify_work_item(Function& function, const Machine& machine) {
   constexpr const char* unroll = "loop(loop-unroll-full),sroa<modify-cfg>,early-cse<memssa>,instsimplify,simplifycfg";
+  reveal_volatile_indices(function);
   machine.run_passes(
       function,
       "sroa<modify-cfg>,infer-address-spaces,early-cse<memssa>,simplifycfg,"

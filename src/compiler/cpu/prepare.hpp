@@ -11,6 +11,7 @@ namespace clutch::compiler::cpu {
 bool inline_callees(const GroupFunction& group, const Machine& machine, bool wants_all);
 
 void simplify_work_item(llvm::Function& function, const Machine& machine);
+void rejoin_vectors(llvm::Function& function);
 void finish_work_item(llvm::Function& function, const Machine& machine, bool splits_vectors);
 
 // Removes what only informs the optimizer, and would not hold for a whole tile or group.
