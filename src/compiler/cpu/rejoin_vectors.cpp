@@ -53,9 +53,9 @@ unsigned input_count(const Value* operation) { return isa<BinaryOperator>(operat
 // `budget` bounds the search, since a value that is used twice is visited twice.
 bool can_rejoin(const Elements& elements, int& budget) {
   if (all_equal(elements) || common_source(elements)) return true;
-  return --budget >= 0 && are_one_operation(elements) && all_of(seq(input_count(elements[0])), [&](unsigned index) {
-    return can_rejoin(operands_at(elements, index), budget);
-  });
+  if (--budget < 0 || !are_one_operation(elements)) return false;
+  return all_of(seq(input_count(elements[0])),
+                [&](unsigned index) { return can_rejoin(operands_at(elements, index), budget); });
 }
 
 Value* rejoin(const Elements& elements, IRBuilder<>& builder) {
