@@ -24,6 +24,10 @@ else
 endif
 add_project_link_arguments('-Wl,--gc-sections', language: 'cpp')
 
+# Parsing these takes about half of the time of the build, and of clang-tidy.
+precompiled_headers = meson.project_source_root() / 'tools/precompiled'
+add_project_arguments('-fpch-instantiate-templates', language: 'cpp')
+
 source_includes = include_directories('.', 'src')
 threads = dependency('threads')
 opencl_loader = dependency('OpenCL')
@@ -39,6 +43,7 @@ subdir('icd')
 
 libclutch = shared_library('clutch', icd_sources, api_sources, core_sources, backend_sources,
   is_sanitized ? [] : files('src/support/reserve.cpp'),  # a sanitizer has allocation functions of its own
+  cpp_pch: precompiled_headers / 'standard.hpp',
   dependencies: [compiler_client, built_ins],
   link_args: icd_link_args,
   link_depends: icd_exports,

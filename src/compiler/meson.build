@@ -2,7 +2,7 @@ compiler_client = declare_dependency(
   link_with: static_library('compiler_client',
     'client/cache.cpp', 'client/compiler.cpp', 'client/digest.cpp', 'client/helpers.cpp', 'client/options.cpp',
     'client/printf_format.cpp', 'client/program_binary.cpp', 'client/protocol.cpp', 'client/spirv.cpp',
-    dependencies: support),
+    cpp_pch: precompiled_headers / 'standard.hpp', dependencies: support),
   dependencies: support)
 
 llvm_config = find_program('llvm-config-22')
@@ -42,6 +42,7 @@ clutch_compiler = executable('clutch-compiler',
   'ptx/lower.cpp',
   'spirv/retarget.cpp', 'spirv/translate.cpp',
   cpu_lowering_sources, embedded_files,
+  cpp_pch: precompiled_headers / 'llvm.hpp',
   dependencies: [compiler_client, llvm],
   link_args: ['-no-pie', '-Wl,--strip-debug', cpu_lowering_link_args],
   build_by_default: not is_sanitized,

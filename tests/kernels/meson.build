@@ -2,5 +2,5 @@ test('kernels',
   executable('kernel_tests',
     'conversion_test.cpp', 'cooperation_test.cpp', 'image_test.cpp', 'integer_test.cpp', 'language_test.cpp',
     'math_test.cpp', 'printf_test.cpp',
-    dependencies: test_support, override_options: 'optimization=0'),
+    cpp_pch: precompiled_headers / 'gtest.hpp', dependencies: test_support, override_options: 'optimization=0'),
   suite: 'hardware', env: test_environment, timeout: 900)
