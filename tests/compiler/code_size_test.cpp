@@ -1,6 +1,7 @@
 // Small kernels that could widen into so much CPU code that it would be slow to compile or to decode.
 
 #include <algorithm>
+#include <chrono>
 
 #include "tests/compiler/workspace.hpp"
 
@@ -44,6 +45,21 @@ TEST_F(CodeSize, ALongChainOfRotationsIsNotRepeatedForMoreVectors) {
       })",
                     "x86-64-v3"),
             2000);
+}
+
+// CLBlast's ZGEMV has this shape. Left as one run of loads, it takes LLVM many minutes.
+TEST_F(CodeSize, ALongRunOfStridedLoadsCompilesPromptly) {
+  const auto start = std::chrono::steady_clock::now();
+  size_of(R"(kernel void k(global double2* to, global double2* from, global double* factors, int pitch) {
+        double2 sums[4] = {0};
+        #pragma unroll
+        for (int row = 0; row < 64; ++row) {
+          #pragma unroll
+          for (int i = 0; i < 4; ++i) sums[i] += from[(row * pitch + get_global_id(0)) * 4 + i].yx * factors[row];
+        }
+        for (int i = 0; i < 4; ++i) to[get_global_id(0) * 4 + i] = sums[i];
+      })");
+  EXPECT_LT(std::chrono::steady_clock::now() - start, std::chrono::minutes(1));
 }
 
 TEST_F(CodeSize, AVolatileIndexCostsNothing) {

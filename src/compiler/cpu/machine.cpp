@@ -103,6 +103,7 @@ void Machine::finish(Function& function, unsigned lanes) const {
 
 Result<std::string> Machine::emit(Module& module, bool assembly) const {
   cl::getRegisteredOptions().lookup("enable-misched")->addOccurrence(0, "", has_long_block(module) ? "0" : "1");
+  fence_wide_loads(module, vector_bits());
   SmallString<0> bytes;
   raw_svector_ostream stream(bytes);
   legacy::PassManager passes;

@@ -4,6 +4,7 @@ cpu_lowering_sources = files(
   'lane_loops.cpp',
   'lanes.cpp',
   'link.cpp',
+  'long_blocks.cpp',
   'lower.cpp',
   'machine.cpp',
   'mask_logic.cpp',
