@@ -52,5 +52,8 @@ TEST_P(RandomKernels, AgreeOnEveryPath) {
 
 INSTANTIATE_TEST_SUITE_P(Seed, RandomKernels, seeds(), ::testing::PrintToStringParamName());
 
+// With AVX-512, these spill masks whose last lanes lie outside the group.
+INSTANTIATE_TEST_SUITE_P(SpilledMasks, RandomKernels, ::testing::Values(3764, 3864, 4290, 7716));
+
 }  // namespace
 }  // namespace clutch::test

@@ -15,6 +15,7 @@
 #include "compiler/cpu/link.hpp"
 #include "compiler/cpu/long_blocks.hpp"
 #include "compiler/cpu/mask_logic.hpp"
+#include "compiler/cpu/mask_moves.hpp"
 #include "compiler/ir.hpp"
 #include "compiler/primitives.hpp"
 
@@ -42,6 +43,7 @@ Machine::Machine(unsigned level, const std::string& processor) : level_(level) {
   LLVMInitializeX86Target();
   LLVMInitializeX86TargetMC();
   LLVMInitializeX86AsmPrinter();
+  protect_narrow_mask_moves();
   // Lets generic pointers be traced back to the address space that they came from.
   cl::getRegisteredOptions().lookup("assume-default-is-flat-addrspace")->addOccurrence(0, "", "true");
   const Triple triple("x86_64-unknown-linux-gnu");

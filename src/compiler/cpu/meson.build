@@ -8,6 +8,7 @@ cpu_lowering_sources = files(
   'lower.cpp',
   'machine.cpp',
   'mask_logic.cpp',
+  'mask_moves.cpp',
   'merge_gathers.cpp',
   'narrow_addresses.cpp',
   'pointer_tests.cpp',
