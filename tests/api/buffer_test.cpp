@@ -87,7 +87,7 @@ TEST_P(Buffers, FillRepeatsEveryPatternSizeAndNoFurther) {
   }
 }
 
-// Run by hand, with --gtest_also_run_disabled_tests: it needs 5 GB.
+// Run by hand, with --gtest_also_run_disabled_tests and CUDA_SIM_MEMORY_MIB=8192: it needs 5 GB.
 TEST_P(Buffers, DISABLED_FillAndCopyPassTwoGigabytes) {
   const size_t size = (size_t{1} << 31) + 4096;
   const Buffer first = bytes(size);
