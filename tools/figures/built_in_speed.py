@@ -4,7 +4,8 @@ import math
 import re
 from collections import defaultdict
 
-from pages import BUILD, machine, output_of, paragraph, rewrite, table, three_digits
+from origin import conditions
+from pages import BUILD, output_of, paragraph, rewrite, table, three_digits
 
 RUNS = 3
 FORMS = {"ifma": "AVX-512 IFMA", "avx2": "AVX2"}
@@ -39,13 +40,12 @@ def write() -> None:
         for task, peer in peers.items()
     ]
     heading = ["Task", "Peer", "Its time", *(f"Clutch with {name}" for name in names)]
-    rewrite("docs/builtin-kernels.md", "speed", f"Measured on {machine()}.", table(heading, rows, text_columns=2))
+    rewrite("docs/builtin-kernels.md", "speed", f"Measured on {conditions()}.", table(heading, rows, text_columns=2))
 
     headline = speed_up(next(iter(peers)), forms[0])
     link = f"[{headline} times as fast](docs/builtin-kernels.md#speed)"
-    rewrite(
-        "README.md", "signatures", paragraph(f"With {names[0]}, it verifies ed25519 signatures {link} as libsodium.")
-    )
+    sentence = f"On {conditions()}, it verifies ed25519 signatures {link} as libsodium."
+    rewrite("README.md", "signatures", paragraph(sentence))
 
 
 def write_algebra() -> None:
@@ -58,4 +58,4 @@ def write_algebra() -> None:
         [task, duration(theirs), f"{duration(ours)} ({theirs / ours:.2f}x)"] for task, (ours, theirs) in best.items()
     ]
     figures = table(["Task", "OpenBLAS", "Clutch"], rows)
-    rewrite("docs/builtin-kernels.md", "algebra", f"Measured on {machine()}.", figures)
+    rewrite("docs/builtin-kernels.md", "algebra", f"Measured on {conditions()}.", figures)

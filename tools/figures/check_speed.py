@@ -3,7 +3,8 @@
 from pathlib import Path
 from statistics import geometric_mean
 
-from pages import BUILD, ROOT, machine, output_of, rewrite, table
+from origin import conditions
+from pages import BUILD, ROOT, output_of, paragraph, rewrite, table
 
 KERNELS = sorted((ROOT / "bench/kernels/yardstick").glob("*.cl"))
 
@@ -32,6 +33,6 @@ def write() -> None:
     rewrite(
         "docs/debugging.md",
         "check",
-        f"The {len(usual)} kernels of the [yardstick](performance.md), on {machine()}:",
+        paragraph(f"The {len(usual)} kernels of the [yardstick](performance.md), on {conditions()}:"),
         table(["", "Geometric mean", "Least", "Most"], rows),
     )

@@ -7,7 +7,8 @@ from pathlib import Path
 from statistics import geometric_mean, median
 
 import chart
-from pages import BUILD, ROOT, machine, output_of, paragraph, rewrite, table, three_digits
+from origin import conditions
+from pages import BUILD, ROOT, output_of, paragraph, rewrite, table, three_digits
 
 PAGE = "docs/performance.md"
 Drivers = dict[str, str]  # the .icd files by name, Clutch's first
@@ -54,7 +55,7 @@ def write_headline(name: str, times: Times, contents: str) -> None:
     speed_ups = {kernel: numbers[-1] for kernel, numbers in times.items()}
     worst = min(speed_ups, key=speed_ups.__getitem__)
     headline = (
-        f"{len(speed_ups)} {contents}, on {machine()}: **{geometric_mean(speed_ups.values()):.1f}** as a geometric "
+        f"{len(speed_ups)} {contents}, on {conditions()}: **{geometric_mean(speed_ups.values()):.1f}** as a geometric "
         f"mean, and {speed_ups[worst]:.2f} at worst (`{worst}`)."
     )
     rewrite("README.md", name, paragraph(headline))
@@ -67,10 +68,10 @@ def write_kernels(drivers: Drivers) -> None:
         kernels = kernels_among(times)
         speed_ups[folder] = {name: numbers[-1] for name, numbers in kernels.items()}
         mean = geometric_mean(speed_ups[folder].values())
-        summary = paragraph(f"On {machine()}, the geometric mean of the speed-ups is **{mean:.1f}**.")
+        summary = paragraph(f"On {conditions()}, the geometric mean of the speed-ups is **{mean:.1f}**.")
         rewrite(PAGE, folder, summary, times_table("Kernel", kernels, drivers))
     overheads = {title: measured["yardstick"][name] for name, title in OVERHEADS.items()}
-    rewrite(PAGE, "overheads", times_table("Work", overheads, drivers))
+    rewrite(PAGE, "overheads", f"On {conditions()}:", times_table("Work", overheads, drivers))
     (ROOT / "docs/performance.svg").write_text(chart.draw(speed_ups["yardstick"] | speed_ups["wider"]))
     write_headline("yardstick", kernels_among(measured["yardstick"]), "ordinary kernels")
 
@@ -99,4 +100,4 @@ def measure_applications(icd: str) -> dict[str, str]:
 def write_applications(drivers: Drivers) -> None:
     columns = [measure_applications(icd) for icd in drivers.values()]
     rows = ([title, *(column[title] for column in columns)] for title in columns[0])
-    rewrite(PAGE, "applications", f"Measured on {machine()}.", table(["Work", *drivers], rows))
+    rewrite(PAGE, "applications", f"Measured on {conditions()}.", table(["Work", *drivers], rows))

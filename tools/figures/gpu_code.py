@@ -3,6 +3,7 @@
 import re
 import sys
 
+from origin import commit
 from pages import output_of, rewrite, table
 
 PAGE = "bench/README.md"
@@ -13,10 +14,14 @@ def summary_row(output: str, label: str) -> list[str]:
     return cells.split()
 
 
+def write_counts(name: str, counts: str) -> None:
+    rewrite(PAGE, name, counts, f"These counts are from commit {commit()}.")
+
+
 def write_ptx() -> None:
     output = output_of(sys.executable, "bench/compare_code.py")
     rows = [["geometric mean", *summary_row(output, "geometric mean")], ["worst kernel", *summary_row(output, "worst")]]
-    rewrite(PAGE, "ptx", table(["Clutch / nvcc, simulated", "Instructions", "Global loads", "Registers"], rows))
+    write_counts("ptx", table(["Clutch / nvcc, simulated", "Instructions", "Global loads", "Registers"], rows))
 
 
 def write_machine_code() -> None:
@@ -28,4 +33,4 @@ def write_machine_code() -> None:
         ratios = re.findall(r"^(\w+) +\d+ / \d+ +([\d.]+) +\d+ / \d+ +([\d.]+)", section, re.MULTILINE)
         worst, name = max((max(float(alone), float(together)), name) for name, alone, together in ratios)
         rows.append([f"{len(ratios)} {title}", *summary_row(section, "geometric mean"), f"{worst:.2f}, `{name}`"])
-    rewrite(PAGE, "machine-code", table(["Clutch / nvcc", "Mean, alone", "Mean, together", "Worst"], rows))
+    write_counts("machine-code", table(["Clutch / nvcc", "Mean, alone", "Mean, together", "Worst"], rows))

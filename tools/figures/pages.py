@@ -1,7 +1,6 @@
 """The parts of the manual that scripts write. Each lies between <!-- figures: NAME --> and <!-- end -->."""
 
 import os
-import re
 import subprocess
 import sys
 import textwrap
@@ -45,17 +44,3 @@ def output_of(*command: str | Path, **variables: str) -> str:
     if run.returncode != 0:
         sys.exit(f"{command[0]} ended with status {run.returncode}")
     return run.stdout
-
-
-def processor() -> str:
-    """Such as "an AMD EPYC with AVX2"."""
-    facts = dict(re.findall(r"^(model name|flags)\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
-    if "flags" not in facts:
-        return "an AArch64 processor"
-    names = {"avx512f": "AVX-512", "avx2": "AVX2"}
-    vectors = next((name for flag, name in names.items() if flag in facts["flags"].split()), "SSE")
-    return f"an {facts['model name']} with {vectors}"
-
-
-def machine() -> str:
-    return f"{len(os.sched_getaffinity(0))} cores of {processor()}"

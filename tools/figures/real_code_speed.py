@@ -8,7 +8,8 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from cpu_speed import PAGE, Drivers, Times, kernels_among, run_side_by_side, run_yardstick, times_table, write_headline
-from pages import BUILD, machine, output_of, paragraph, rewrite, table, three_digits
+from origin import conditions
+from pages import BUILD, output_of, paragraph, rewrite, table, three_digits
 
 # There are about a hundred kernels in each set, so each gets less time than usual.
 BRIEFLY = ("--milliseconds", "100")
@@ -25,7 +26,7 @@ def summary(times: Times) -> str:
     speed_ups = {name: numbers[-1] for name, numbers in times.items()}
     worst = min(speed_ups, key=speed_ups.__getitem__)
     return paragraph(
-        f"On {machine()}, the geometric mean of the {len(speed_ups)} speed-ups is "
+        f"On {conditions()}, the geometric mean of the {len(speed_ups)} speed-ups is "
         f"**{geometric_mean(speed_ups.values()):.1f}**. The worst is {speed_ups[worst]:.2f}, for `{worst}`."
     )
 
@@ -59,7 +60,7 @@ def write_ispc() -> None:
 
 def write_replay() -> None:
     rows = output_of(BUILD / "bench/replay", OCL_ICD_VENDORS=str(BUILD / "clutch.icd")).strip()
-    rewrite("docs/command-buffers.md", "replay", f"On {machine()}:", rows)
+    rewrite("docs/command-buffers.md", "replay", f"On {conditions()}:", rows)
 
 
 def write_sycl(drivers: Drivers) -> None:
@@ -87,12 +88,12 @@ def write_whole_runs(drivers: Drivers) -> None:
         cells = ("fails" if math.isnan(time) else three_digits(scale * time) for time in seconds)
         rows.append([name, title, *cells, three_digits(speed_up)])
     steady = geometric_mean(numbers[-1] for key, numbers in times.items() if key.endswith(":steady"))
-    mean = paragraph(f"On {machine()}, the geometric mean of the steady speed-ups is **{steady:.1f}**.")
+    mean = paragraph(f"On {conditions()}, the geometric mean of the steady speed-ups is **{steady:.1f}**.")
     rewrite(PAGE, "whole-runs", mean, table(["Application", "Run", *drivers, "Speed-up"], rows, text_columns=2))
     stages = {"first": "First run", "second": "Second run", "steady": "Steady work"}
     brief = (
         [name, *(f"{times[f'{key}:{stage}'][-1]:.1f}" for stage in stages)] for key, (name, _) in APPLICATIONS.items()
     )
     peers = " and ".join(list(drivers)[1:])
-    introduction = paragraph(f"Whole applications on {machine()}, beside {peers}:")
+    introduction = paragraph(f"Whole applications on {conditions()}, beside {peers}:")
     rewrite("README.md", "whole-runs", introduction, table(["Application", *stages.values()], brief))

@@ -11,6 +11,7 @@ import cpu_speed
 import gpu_code
 import outcome_counts
 import real_code_speed
+from origin import need_all_committed
 from pages import BUILD
 
 ALONE = {
@@ -41,6 +42,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if bool(arguments.peers) != (arguments.group in BESIDE_PEERS):
         parser.error(f"name other drivers for {', '.join(BESIDE_PEERS)}, and for no other group")
+    need_all_committed()
     if arguments.group in ALONE:
         return ALONE[arguments.group]()
 

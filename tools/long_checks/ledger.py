@@ -3,32 +3,17 @@
 import hashlib
 import json
 import shutil
-import subprocess
 import sys
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from checks import Step
-from pages import BUILD, ROOT, processor
+from origin import git, processor
+from pages import BUILD
 
 FOLDER = BUILD / "long-checks"
 DRIVER_SOURCES = ("src", "icd", "include", "meson.build", "meson_options.txt")
 BUILT_FILES = ("libclutch.so", "src/compiler/helper/clutch-compiler", "src/cli/clutch", "tests/cuda_sim/libcuda.so.1")
-ALL_BUT_DOCUMENTS = (".", ":!*.md", ":!docs", ":!conformance/results")
-
-
-def git(*words: str) -> str:
-    return subprocess.run(["git", *words], cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True).stdout.rstrip()
-
-
-def commit() -> str:
-    """The last that changed more than documents and stored results."""
-    return git("log", "-1", "--format=%h", "--abbrev=12", "--", *ALL_BUT_DOCUMENTS)
-
-
-def need_all_committed() -> None:
-    if changes := git("status", "--porcelain", "--", *ALL_BUT_DOCUMENTS):
-        sys.exit(f"The results must name a commit, so commit these changes first:\n{changes}")
 
 
 def this_build() -> dict[str, str]:

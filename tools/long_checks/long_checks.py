@@ -17,7 +17,8 @@ import outcomes  # noqa: E402
 import processes  # noqa: E402
 import tables  # noqa: E402
 from checks import KNOWN_FAILURES, Means, Step, all_steps  # noqa: E402
-from ledger import Ledger, Verdict, need_all_committed  # noqa: E402
+from ledger import Ledger, Verdict  # noqa: E402
+from origin import need_all_committed  # noqa: E402
 from outcomes import Outcome  # noqa: E402
 
 

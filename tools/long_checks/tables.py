@@ -3,9 +3,10 @@
 import outcome_counts
 import outcomes
 from checks import GROUPS, Step
-from ledger import Ledger, commit
+from ledger import Ledger
+from origin import commit, machine
 from outcomes import Outcome
-from pages import machine, paragraph, rewrite, table
+from pages import paragraph, rewrite, table
 
 
 def summary(ledger: Ledger, steps: list[Step]) -> str:
