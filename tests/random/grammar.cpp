@@ -54,7 +54,8 @@ const Rules common{
         "(uint)((double)$e * 0.25)",
         "LANE(quad, 0)",
         "LANE(quad, 3)",
-        "as_uint(SWIZZLE(uchar4, as_uchar4($e), 3, 2, 0, 1))",
+        // The call keeps Clang 15 from folding a constant into a vector of one, which SPIR-V does not have.
+        "as_uint(SWIZZLE(uchar4, as_uchar4(max($e, 0u)), 3, 2, 0, 1))",
         "((uint*)&quad)[$e & 3]",
         // Loads: contiguous, strided, backwards, wrapping, and anywhere.
         "in[id + $d]",
